@@ -1,0 +1,108 @@
+# Everything is written under $(BUILD). `make help` lists the targets.
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PKG_CONFIG ?= pkg-config
+PYTHON ?= python3
+
+# NETTLE=0 takes SHA-256 from libsodium; PORTABLE=1 leaves out the vector instructions.
+NETTLE ?= $(shell $(PKG_CONFIG) --exists nettle 2>/dev/null && echo 1)
+
+SF_CPPFLAGS := -Ilib -I$(BUILD)/generated -D_GNU_SOURCE $(if $(filter 1,$(NETTLE)),-DSF_HAVE_NETTLE) \
+	$(if $(filter 1,$(PORTABLE)),-DSF_PORTABLE)
+SF_CFLAGS := -std=c11 -Wall -Wextra -Wshadow -pthread -ffp-contract=off
+# With --as-needed, a program loads only the libraries that it uses.
+SF_LDLIBS := -Wl,--as-needed -ljq -lsodium $(if $(filter 1,$(NETTLE)),-lnettle) -lz -lm
+
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+PROGRAM_FOLDERS := sf $(patsubst %/,%,$(wildcard sf-*/ tools/sf-*/))
+PROGRAMS := $(addprefix $(BUILD)/bin/,$(notdir $(PROGRAM_FOLDERS)))
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
+
+sources_in = $(wildcard $(1)/*.c $(1)/*/*.c)
+objects_in = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources_in,$(1)))
+OBJECTS := $(foreach folder,lib tests/unit $(PROGRAM_FOLDERS),$(call objects_in,$(folder)))
+
+LINK = $(CC) $(SF_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(SF_LDLIBS) $(LDLIBS)
+SUBMAKE = $(MAKE) --no-print-directory -s -j$(shell getconf _NPROCESSORS_ONLN)
+WITH_PROGRAMS = SF_BIN='$(abspath $(BUILD))/bin' PATH='$(abspath $(BUILD))/bin':"$$PATH"
+
+.PHONY: all unit demo test test-sanitize test-portable test-arm64 test-interop lint format bench clean help
+.SECONDARY:
+
+all: $(PROGRAMS) ## build the programs into build/bin; installs nothing
+
+$(BUILD)/obj/%.o: %.c | $(BUILD)/libraries-found
+	@mkdir -p $(@D)
+	$(CC) $(SF_CPPFLAGS) $(CPPFLAGS) $(SF_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/libraries-found:
+	@SF_INSTALL=0 CC='$(CC) $(CPPFLAGS)' scripts/packages build
+	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/libsf.a: $(call objects_in,lib)
+	rm -f $@ && $(AR) rcs $@ $^
+
+define program_rule
+$(BUILD)/bin/$(notdir $(1)): $(call objects_in,$(1)) $(BUILD)/libsf.a
+	@mkdir -p $$(@D)
+	$$(LINK)
+endef
+$(foreach folder,$(PROGRAM_FOLDERS),$(eval $(call program_rule,$(folder))))
+
+$(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libsf.a
+	@mkdir -p $(@D)
+	$(LINK)
+
+unit: $(UNIT_TESTS)
+
+demo: ## install missing packages, build, and show the main job
+	@scripts/packages build demo
+	@$(SUBMAKE) all
+	@$(WITH_PROGRAMS) scripts/demo '$(BUILD)/demo'
+
+test: ## install missing packages, build, and run the tests
+	@scripts/packages build test
+	@$(SUBMAKE) all unit
+	@$(WITH_PROGRAMS) tests/run
+
+test-sanitize: ## the same tests under ASan and UBSan
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)'
+
+test-portable: ## the same tests without vector instructions or nettle
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/portable PORTABLE=1 NETTLE=0
+
+test-arm64: ## the vector code's unit test, built for Arm and run under qemu
+	@scripts/packages arm64
+	@mkdir -p $(BUILD)/arm64
+	aarch64-linux-gnu-gcc -Ilib -D_GNU_SOURCE $(SF_CFLAGS) -Werror -O2 -static -o $(BUILD)/arm64/vectors \
+		tests/unit/vectors.c $(addprefix lib/base/,utf8.c buf.c arena.c memory.c)
+	qemu-aarch64 $(BUILD)/arm64/vectors
+
+test-interop: ## run against the real Stepfork and frameworks, from PyPI
+	@scripts/packages build test venv
+	@$(SUBMAKE) all
+	@$(WITH_PROGRAMS) tests/interop/run '$(BUILD)'
+
+lint: ## formatters in check mode, linters and type checkers
+	@scripts/packages build test lint venv
+	@$(SUBMAKE) all unit BUILD=$(BUILD)/clang CC=clang CFLAGS='-O0 -Werror'
+	@scripts/lint '$(BUILD)' -I$(BUILD)/clang/generated $(SF_CPPFLAGS) $(SF_CFLAGS)
+
+format: ## rewrite the sources in the project's style
+	@scripts/packages lint venv
+	@scripts/lint --fix '$(BUILD)'
+
+bench: ## speed and memory beside other tools, as ratios
+	@scripts/packages build test bench venv
+	@$(SUBMAKE) all
+	@$(WITH_PROGRAMS) tests/bench/run '$(BUILD)' $(JOBS)
+
+clean: ## remove all that was built
+	rm -rf $(BUILD)
+
+help: ## this list
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 16
+
+-include $(OBJECTS:.o=.d)

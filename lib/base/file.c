@@ -1,0 +1,192 @@
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/input.h"
+
+enum {
+    LONGEST_SAFE_NAME = 120
+};
+
+const char *sf_path_join(struct sf_arena *arena, const char *folder, const char *name)
+{
+    const char *slash = sf_str_ends(sf_str_of(folder), "/") ? "" : "/";
+
+    return sf_arena_printf(arena, "%s%s%s", folder, slash, name);
+}
+
+const char *sf_path_tidy(struct sf_arena *arena, const char *path)
+{
+    struct sf_str text = sf_str_of(path);
+
+    while (text.len > 1 && (sf_str_ends(text, "/") || sf_str_ends(text, "/.")))
+        text.len--;
+    return sf_arena_copy(arena, text).ptr;
+}
+
+const char *sf_path_folder(struct sf_arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    if (!slash)
+        return ".";
+    return slash == path ? "/" : sf_arena_printf(arena, "%.*s", (int)(slash - path), path);
+}
+
+const char *sf_path_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
+const char *sf_path_safe_name(struct sf_arena *arena, struct sf_str text)
+{
+    struct sf_buf name = {0};
+
+    for (size_t i = 0; i < text.len && name.len < LONGEST_SAFE_NAME; i++) {
+        char c = text.ptr[i];
+
+        if (sf_is_alnum(c) || c == '_' || (name.len && sf_is_one_of(c, ".-")))
+            sf_buf_putc(&name, c);
+        else if (name.len && name.data[name.len - 1] != '-')
+            sf_buf_putc(&name, '-');
+    }
+    if (!name.len)
+        sf_buf_putc(&name, '_');
+    return sf_buf_finish(&name, arena).ptr;
+}
+
+bool sf_path_exists(const char *path)
+{
+    struct stat info;
+
+    return lstat(path, &info) == 0;
+}
+
+bool sf_path_is_folder(const char *path)
+{
+    struct stat info;
+
+    return stat(path, &info) == 0 && S_ISDIR(info.st_mode);
+}
+
+static int path_order(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+int sf_folder_list(struct sf_arena *arena, const char *folder, sf_word_list *paths,
+                   struct sf_err *err)
+{
+    DIR *listing = opendir(folder);
+
+    if (!listing)
+        return sf_invalid(err, "unreadable", "cannot list %s: %s", folder, strerror(errno));
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (entry->d_name[0] != '.')
+            SF_PUSH(arena, paths, sf_path_join(arena, folder, entry->d_name));
+    closedir(listing);
+    SF_SORT(paths, path_order);
+    return 0;
+}
+
+int sf_folder_make(const char *folder, struct sf_err *err)
+{
+    struct sf_arena arena = {0};
+    int rc = 0;
+
+    if (sf_path_is_folder(folder))
+        return 0;
+
+    const char *parent = sf_path_folder(&arena, folder);
+    if (strcmp(parent, folder) != 0)
+        rc = sf_folder_make(parent, err);
+    if (rc == 0 && mkdir(folder, 0777) < 0) {
+        int cause = errno;
+
+        if (!sf_path_is_folder(folder))
+            rc = sf_fail(err, "write_failed", "cannot make the folder %s: %s", folder,
+                         strerror(cause));
+    }
+    sf_arena_release(&arena);
+    return rc;
+}
+
+void sf_folder_sync(const char *folder)
+{
+    int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (fd >= 0) {
+        fsync(fd);
+        close(fd);
+    }
+}
+
+int sf_file_open(const char *path, struct sf_err *err)
+{
+    int fd = strcmp(path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                                    : open(path, O_RDONLY | O_CLOEXEC);
+
+    if (fd >= 0)
+        return fd;
+    if (errno == ENOENT)
+        return sf_invalid(err, "missing_file", "%s does not exist", path);
+    return sf_invalid(err, "unreadable", "cannot open %s: %s", path, strerror(errno));
+}
+
+int sf_file_read(struct sf_arena *arena, const char *path, struct sf_str *text, struct sf_err *err)
+{
+    struct sf_input in = {.fd = sf_file_open(path, err)};
+
+    if (in.fd < 0)
+        return -1;
+
+    int rc = sf_input_read_all(&in, err);
+    if (rc == 0)
+        *text = sf_arena_copy(arena, sf_input_window(&in));
+    close(in.fd);
+    sf_input_release(&in);
+    return rc < 0 ? sf_err_at(err, path, 0) : 0;
+}
+
+/* Returns 0 or an errno. */
+static int write_new_file(const char *path, struct sf_str bytes)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+
+    if (fd < 0)
+        return errno;
+
+    int cause = sf_write_all(fd, bytes);
+    if (!cause && fsync(fd) < 0)
+        cause = errno;
+    close(fd);
+    return cause;
+}
+
+int sf_file_replace(const char *path, struct sf_str bytes, struct sf_err *err)
+{
+    struct sf_arena arena = {0};
+    const char *draft =
+        sf_arena_printf(&arena, "%s/.sf-%s", sf_path_folder(&arena, path), sf_random_tag(&arena));
+    int cause = write_new_file(draft, bytes);
+
+    if (!cause && rename(draft, path) < 0)
+        cause = errno;
+    if (cause)
+        unlink(draft);
+    sf_arena_release(&arena);
+    return cause ? sf_fail(err, "write_failed", "cannot write %s: %s", path, strerror(cause)) : 0;
+}
+
+const char *sf_random_tag(struct sf_arena *arena)
+{
+    return sf_arena_printf(arena, "%08x", randombytes_random());
+}

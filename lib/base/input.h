@@ -1,0 +1,72 @@
+/* Buffered reading from a descriptor, by the line or by the window. */
+#ifndef SF_BASE_INPUT_H
+#define SF_BASE_INPUT_H
+
+#include <sys/types.h>
+
+#include "base/output.h"
+
+#define SF_RECORD_LIMIT ((size_t)256 * 1024 * 1024)
+
+/* Set `fd` and any options, and leave the rest zero. */
+struct sf_input {
+    int fd;
+    /* Take the bytes as they are: no byte order mark is skipped and no UTF-16 converted. */
+    bool is_exact;
+    /* If set, flushed before each read, so that a filter answers before it waits. */
+    struct sf_output *flush;
+    /* If set, replaces read(2) on `fd`. Returns a count, 0 at the end, or -1 with `err` filled. */
+    ssize_t (*read)(void *source, char *bytes, size_t size, struct sf_err *err);
+    void *source;
+
+    bool at_end;
+    uint64_t bytes_read;
+    char *data;
+    size_t start, end, capacity;
+    size_t searched; /* how much of the window is known to hold no newline */
+    enum {
+        SF_ENCODING_UNKNOWN,
+        SF_UTF8,
+        SF_UTF16_LE,
+        SF_UTF16_BE
+    } encoding;
+    struct sf_buf undecoded;
+};
+
+/* What has been read and not consumed. Valid until the next fill. */
+static inline struct sf_str sf_input_window(const struct sf_input *in)
+{
+    return (struct sf_str){in->data ? in->data + in->start : "", in->end - in->start};
+}
+
+static inline void sf_input_consume(struct sf_input *in, size_t count)
+{
+    in->start += count;
+    in->searched = in->searched > count ? in->searched - count : 0;
+}
+
+/* Read once more. Sets `at_end` when there is no more; fails once the window passes the limit. */
+SF_MUST_USE int sf_input_fill(struct sf_input *in, struct sf_err *err);
+
+/* Read until the window has doubled, the input ends, or its writer pauses. */
+SF_MUST_USE int sf_input_widen(struct sf_input *in, struct sf_err *err);
+
+/* Without reading: the window's first line with its newline, or absent if that has not come. */
+struct sf_str sf_input_buffered_line(struct sf_input *in);
+
+/*
+ * The next line, with its newline if it has one, still unconsumed. Returns 1, or 0 at the end of
+ * the input, or -1.
+ */
+SF_MUST_USE int sf_input_peek_line(struct sf_input *in, struct sf_str *line, struct sf_err *err);
+
+/* Read to the end, so that the window holds everything. */
+SF_MUST_USE int sf_input_read_all(struct sf_input *in, struct sf_err *err);
+
+/* Leaves the descriptor open. */
+void sf_input_release(struct sf_input *in);
+
+/* read(2), retried while it is interrupted or would block. Returns -1 with `err` filled. */
+ssize_t sf_read_some(int fd, char *bytes, size_t size, struct sf_err *err);
+
+#endif

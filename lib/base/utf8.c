@@ -1,0 +1,174 @@
+#include "base/utf8.h"
+
+static bool is_continuation(char byte)
+{
+    return ((unsigned char)byte & 0xC0) == 0x80;
+}
+
+/* Decode the sequence at `at` and return its length, or 0 if it is ill-formed. */
+static size_t decode(struct sf_str text, size_t at, uint32_t *code)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    unsigned char lead = (unsigned char)text.ptr[at];
+
+    *code = lead;
+    if (lead < 0x80)
+        return 1;
+    if (lead < 0xC0 || lead > 0xF4)
+        return 0;
+
+    size_t len = 2 + (size_t)(lead >= 0xE0) + (size_t)(lead >= 0xF0);
+    if (len > text.len - at)
+        return 0;
+    *code = lead & (0x7FU >> len);
+    for (size_t i = 1; i < len; i++) {
+        if (!is_continuation(text.ptr[at + i]))
+            return 0;
+        *code = *code << 6 | ((unsigned char)text.ptr[at + i] & 0x3F);
+    }
+    if (*code < least[len] || *code > 0x10FFFF || (*code >= 0xD800 && *code <= 0xDFFF))
+        return 0;
+    return len;
+}
+
+#ifndef SF_PORTABLE
+
+/* The compiler turns these into SSE2 or NEON instructions. */
+typedef unsigned char lanes __attribute__((vector_size(16)));
+typedef uint64_t halves __attribute__((vector_size(16)));
+
+static lanes load(const char *bytes)
+{
+    lanes loaded;
+
+    memcpy(&loaded, bytes, sizeof(loaded));
+    return loaded;
+}
+
+static bool any(lanes flags)
+{
+    return (((halves)flags)[0] | ((halves)flags)[1]) != 0;
+}
+
+/* Flag each of 16 bytes that cannot follow the three before it. */
+static lanes faults(const char *bytes)
+{
+    lanes byte = load(bytes);
+    lanes before = load(bytes - 1);
+    lanes due = (lanes)((before >= 0xC0) | (load(bytes - 2) >= 0xE0) | (load(bytes - 3) >= 0xF0));
+    lanes misplaced = due ^ (lanes)((byte & 0xC0) == 0x80);
+    lanes never_used = (lanes)(((byte & 0xFE) == 0xC0) | (byte >= 0xF5));
+    lanes overlong =
+        (lanes)(((before == 0xE0) & (byte < 0xA0)) | ((before == 0xF0) & (byte < 0x90)));
+    lanes too_high =
+        (lanes)(((before == 0xED) & (byte >= 0xA0)) | ((before == 0xF4) & (byte >= 0x90)));
+
+    return misplaced | never_used | overlong | too_high;
+}
+
+/* Step over whole blocks that are well formed. `at` starts a code point, as does the result. */
+static size_t skip_valid_blocks(struct sf_str text, size_t at)
+{
+    size_t from = at;
+
+    for (; at + 64 <= text.len; at += 64) {
+        const char *block = text.ptr + at;
+        lanes all =
+            load(block - 3) | load(block) | load(block + 16) | load(block + 32) | load(block + 48);
+
+        if (any(all & 0x80) &&
+            any(faults(block) | faults(block + 16) | faults(block + 32) | faults(block + 48)))
+            break;
+    }
+    return at == from ? at : sf_utf8_start(text, at - 1);
+}
+
+#else
+
+static size_t skip_valid_blocks(struct sf_str text, size_t at)
+{
+    (void)text;
+    return at;
+}
+
+#endif
+
+static size_t find_invalid_between(struct sf_str text, size_t *at, size_t end)
+{
+    while (*at < end) {
+        uint32_t code;
+        size_t len = (unsigned char)text.ptr[*at] < 0x80 ? 1 : decode(text, *at, &code);
+
+        if (!len)
+            return *at;
+        *at += len;
+    }
+    return SF_NOT_FOUND;
+}
+
+size_t sf_utf8_find_invalid(struct sf_str text)
+{
+    size_t at = 0;
+
+    /* A block looks three bytes back, so the first three go one by one. */
+    if (find_invalid_between(text, &at, SF_MIN(text.len, 3)) != SF_NOT_FOUND)
+        return at;
+    at = skip_valid_blocks(text, at);
+    return find_invalid_between(text, &at, text.len);
+}
+
+uint32_t sf_utf8_next(struct sf_str text, size_t *at)
+{
+    uint32_t code;
+    size_t len = decode(text, *at, &code);
+
+    *at += len ? len : 1;
+    return len ? code : SF_REPLACEMENT_CHARACTER;
+}
+
+size_t sf_utf8_start(struct sf_str text, size_t at)
+{
+    while (at > 0 && at < text.len && is_continuation(text.ptr[at]))
+        at--;
+    return at;
+}
+
+size_t sf_utf8_length(struct sf_str text)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < text.len; i++)
+        count += !is_continuation(text.ptr[i]);
+    return count;
+}
+
+size_t sf_utf8_encode(uint32_t code, char *out)
+{
+    static const unsigned char lead[] = {0, 0, 0xC0, 0xE0, 0xF0};
+    size_t len = 1 + (size_t)(code >= 0x80) + (size_t)(code >= 0x800) + (size_t)(code >= 0x10000);
+
+    for (size_t i = len - 1; i > 0; i--) {
+        out[i] = (char)(0x80 | (code & 0x3F));
+        code >>= 6;
+    }
+    out[0] = (char)(lead[len] | code);
+    return len;
+}
+
+void sf_utf8_put(struct sf_buf *buf, uint32_t code)
+{
+    char bytes[4];
+
+    sf_buf_add(buf, (struct sf_str){bytes, sf_utf8_encode(code, bytes)});
+}
+
+struct sf_str sf_utf8_repair(struct sf_arena *arena, struct sf_str text)
+{
+    struct sf_buf repaired = {0};
+
+    if (sf_utf8_find_invalid(text) == SF_NOT_FOUND)
+        return text;
+    for (size_t at = 0; at < text.len;)
+        sf_utf8_put(&repaired, sf_utf8_next(text, &at));
+    return sf_buf_finish(&repaired, arena);
+}

@@ -1,0 +1,198 @@
+#include "expr/expr.h"
+
+#include <jq.h>
+#include <math.h>
+
+struct sf_expr {
+    jq_state *jq;
+    const char *origin;
+    const char *source;
+    struct sf_buf complaint; /* the compiler's first */
+};
+
+static jv text_to_jv(struct sf_str text)
+{
+    return jv_string_sized(text.ptr ? text.ptr : "", (int)text.len);
+}
+
+static jv to_jv(const struct sf_json *value)
+{
+    jv result;
+
+    switch (value ? value->type : SF_JSON_NULL) {
+    case SF_JSON_NULL:
+        return jv_null();
+    case SF_JSON_BOOL:
+        return jv_bool(value->truth);
+    case SF_JSON_INT:
+    case SF_JSON_FLOAT:
+        return jv_number(sf_json_to_double(value));
+    case SF_JSON_STRING:
+        return text_to_jv(sf_json_text(value));
+    case SF_JSON_ARRAY:
+        result = jv_array();
+        SF_EACH_ITEM (item, value)
+            result = jv_array_append(result, to_jv(item));
+        return result;
+    default:
+        result = jv_object();
+        SF_EACH_MEMBER (member, value)
+            result = jv_object_set(result, text_to_jv(member->key), to_jv(member->value));
+        return result;
+    }
+}
+
+/* Consumes `string`. */
+static struct sf_str text_from_jv(struct sf_arena *arena, jv string)
+{
+    size_t len = (size_t)jv_string_length_bytes(jv_copy(string));
+    struct sf_str text = sf_arena_copy(arena, (struct sf_str){jv_string_value(string), len});
+
+    jv_free(string);
+    return text;
+}
+
+static const struct sf_json *from_jv(struct sf_arena *arena, jv value, int depth);
+
+static const struct sf_json *container_from_jv(struct sf_arena *arena, jv value, int depth)
+{
+    if (jv_get_kind(value) == JV_KIND_ARRAY) {
+        struct sf_json *array = sf_json_array(arena);
+        int count = jv_array_length(jv_copy(value));
+
+        for (int i = 0; i < count; i++)
+            sf_json_push(arena, array, from_jv(arena, jv_array_get(jv_copy(value), i), depth));
+        return array;
+    }
+
+    struct sf_json *object = sf_json_object(arena);
+    for (int at = jv_object_iter(value); jv_object_iter_valid(value, at);
+         at = jv_object_iter_next(value, at))
+        sf_json_add(arena, object, text_from_jv(arena, jv_object_iter_key(value, at)),
+                    from_jv(arena, jv_object_iter_value(value, at), depth));
+    return object;
+}
+
+/* Consumes `value`. What lies deeper than any reader takes becomes null. */
+static const struct sf_json *from_jv(struct sf_arena *arena, jv value, int depth)
+{
+    const struct sf_json *result = &sf_json_null;
+    jv_kind kind = jv_get_kind(value);
+
+    if (kind == JV_KIND_TRUE || kind == JV_KIND_FALSE) {
+        result = sf_json_bool(kind == JV_KIND_TRUE);
+    } else if (kind == JV_KIND_NUMBER) {
+        double number = jv_number_value(value);
+        bool is_whole = fabs(number) < 1e17 && number == (double)(int64_t)number;
+
+        result = is_whole ? sf_json_int(arena, (int64_t)number) : sf_json_float(arena, number);
+    } else if (kind == JV_KIND_STRING) {
+        result = sf_json_string(arena, text_from_jv(arena, jv_copy(value)));
+    } else if ((kind == JV_KIND_ARRAY || kind == JV_KIND_OBJECT) && depth <= SF_JSON_DEPTH_LIMIT) {
+        result = container_from_jv(arena, value, depth + 1);
+    }
+    jv_free(value);
+    return result;
+}
+
+static void note_complaint(void *context, jv message)
+{
+    struct sf_expr *expr = context;
+
+    if (!expr->complaint.len && jv_get_kind(message) == JV_KIND_STRING) {
+        struct sf_str text = sf_str_of(jv_string_value(message));
+
+        sf_str_skip(&text, "jq: error: ");
+        text = sf_str_slice(text, 0, sf_str_find(text, SF_STR(" at <top-level>"), 0));
+        sf_buf_add(&expr->complaint, sf_str_cut(&text, '\n'));
+    }
+    jv_free(message);
+}
+
+struct sf_expr *sf_expr_compile(const char *origin, const char *source, struct sf_err *err)
+{
+    struct sf_expr *expr = sf_memory_zeroed(1, sizeof(*expr));
+
+    *expr = (struct sf_expr){.jq = jq_init(), .origin = origin, .source = source};
+    if (!expr->jq)
+        sf_memory_exhausted();
+    jq_set_error_cb(expr->jq, note_complaint, expr);
+    /* libjq asserts on `import` unless these are set. */
+    jq_set_attr(expr->jq, jv_string("JQ_LIBRARY_PATH"), jv_array());
+    jq_set_attr(expr->jq, jv_string("JQ_ORIGIN"), jv_string("."));
+    jq_set_attr(expr->jq, jv_string("PROGRAM_ORIGIN"), jv_string("."));
+
+    /* jq takes an empty program as ".", which would pass any check. */
+    if (!sf_str_trim(sf_str_of(source)).len)
+        sf_buf_puts(&expr->complaint, "it is empty");
+    else if (jq_compile(expr->jq, source))
+        return expr;
+    sf_err_set(err, SF_EXIT_INVALID, "invalid_expression", "%s '%s' does not compile: %.*s", origin,
+               source, SF_FMT(sf_buf_str(&expr->complaint)));
+    sf_expr_free(expr);
+    return NULL;
+}
+
+void sf_expr_free(struct sf_expr *expr)
+{
+    if (!expr)
+        return;
+    jq_teardown(&expr->jq);
+    sf_buf_release(&expr->complaint);
+    free(expr);
+}
+
+const char *sf_expr_source(const struct sf_expr *expr)
+{
+    return expr->source;
+}
+
+/* Consumes the invalid value that ends the outputs, and fails if it carries an error. */
+static int check_end(const struct sf_expr *expr, jv end, struct sf_err *err)
+{
+    if (jq_halted(expr->jq)) {
+        jv_free(end);
+        return sf_invalid(err, "expression_error", "%s '%s' halted", expr->origin, expr->source);
+    }
+    if (!jv_invalid_has_msg(jv_copy(end))) {
+        jv_free(end);
+        return 0;
+    }
+
+    jv message = jv_invalid_get_msg(end);
+    if (jv_get_kind(message) != JV_KIND_STRING)
+        message = jv_dump_string(message, 0);
+    sf_err_set(err, SF_EXIT_INVALID, "expression_error", "%s '%s' raised an error: %.300s",
+               expr->origin, expr->source, jv_string_value(message));
+    jv_free(message);
+    return -1;
+}
+
+const struct sf_json *sf_expr_run(struct sf_expr *expr, struct sf_arena *arena,
+                                  const struct sf_json *input, struct sf_err *err)
+{
+    struct sf_json *outputs = sf_json_array(arena);
+    jv output;
+
+    jq_start(expr->jq, to_jv(input), 0);
+    while (jv_is_valid(output = jq_next(expr->jq)))
+        sf_json_push(arena, outputs, from_jv(arena, output, 0));
+    return check_end(expr, output, err) < 0 ? NULL : outputs;
+}
+
+enum sf_expr_answer sf_expr_test(struct sf_expr *expr, const struct sf_json *input,
+                                 struct sf_err *err)
+{
+    enum sf_expr_answer answer = SF_EXPR_SILENT;
+    jv output;
+
+    jq_start(expr->jq, to_jv(input), 0);
+    while (jv_is_valid(output = jq_next(expr->jq))) {
+        if (jv_get_kind(output) == JV_KIND_FALSE || jv_get_kind(output) == JV_KIND_NULL)
+            answer = SF_EXPR_FALSE;
+        else if (answer == SF_EXPR_SILENT)
+            answer = SF_EXPR_TRUE;
+        jv_free(output);
+    }
+    return check_end(expr, output, err) < 0 ? SF_EXPR_RAISED : answer;
+}

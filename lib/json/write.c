@@ -1,0 +1,198 @@
+/* Writing values as text, and hashing that text. */
+#include "json/json.h"
+#include "json/number.h"
+#include "json/scan.h"
+
+struct writer {
+    struct sf_buf *out;
+    enum sf_json_style style;
+    size_t depth;
+};
+
+static void write_value(struct writer *w, const struct sf_json *value);
+
+static bool is_canonical(const struct writer *w)
+{
+    return w->style == SF_JSON_CANONICAL || w->style == SF_JSON_BY_VALUE;
+}
+
+static void write_escape(struct sf_buf *out, char special)
+{
+    static const char letters[128] = {
+        ['"'] = '"',  ['\\'] = '\\', ['\b'] = 'b', ['\f'] = 'f',
+        ['\n'] = 'n', ['\r'] = 'r',  ['\t'] = 't',
+    };
+    const char escape[] = {'\\', letters[special & 0x7F]};
+
+    if (escape[1])
+        sf_buf_add(out, (struct sf_str){escape, sizeof(escape)});
+    else
+        sf_buf_printf(out, "\\u%04x", (unsigned)special);
+}
+
+void sf_json_write_string(struct sf_buf *out, struct sf_str text)
+{
+    sf_buf_putc(out, '"');
+    while (text.len) {
+        size_t plain = (size_t)(sf_scan_special(text.ptr, text.ptr + text.len) - text.ptr);
+
+        sf_buf_add(out, (struct sf_str){text.ptr, plain});
+        if (plain < text.len)
+            write_escape(out, text.ptr[plain]);
+        text = sf_str_from(text, plain + 1);
+    }
+    sf_buf_putc(out, '"');
+}
+
+static void break_line(const struct writer *w)
+{
+    if (w->style != SF_JSON_INDENTED)
+        return;
+    sf_buf_putc(w->out, '\n');
+    for (size_t i = 0; i < w->depth; i++)
+        sf_buf_puts(w->out, "  ");
+}
+
+static void write_array(struct writer *w, const struct sf_json *array)
+{
+    w->depth++;
+    for (size_t i = 0; i < array->array.count; i++) {
+        sf_buf_putc(w->out, i ? ',' : '[');
+        break_line(w);
+        write_value(w, array->array.items[i]);
+    }
+    w->depth--;
+    break_line(w);
+    sf_buf_putc(w->out, ']');
+}
+
+static void write_members(struct writer *w, const struct sf_json_member *members, size_t count)
+{
+    w->depth++;
+    for (size_t i = 0; i < count; i++) {
+        sf_buf_putc(w->out, i ? ',' : '{');
+        break_line(w);
+        sf_json_write_string(w->out, members[i].key);
+        sf_buf_putc(w->out, ':');
+        if (w->style == SF_JSON_INDENTED)
+            sf_buf_putc(w->out, ' ');
+        write_value(w, members[i].value);
+    }
+    w->depth--;
+    break_line(w);
+    sf_buf_putc(w->out, '}');
+}
+
+static void write_sorted_members(struct writer *w, const struct sf_json *object)
+{
+    struct sf_json_member few[16];
+    size_t count = object->object.count;
+    struct sf_json_member *sorted =
+        count <= SF_COUNT(few) ? few : sf_memory_resize(NULL, count, sizeof(*sorted));
+
+    memcpy(sorted, object->object.items, count * sizeof(*sorted));
+    sf_json_sort_members(sorted, count);
+    write_members(w, sorted, count);
+    if (sorted != few)
+        free(sorted);
+}
+
+static void write_number(const struct writer *w, const struct sf_json *number)
+{
+    struct sf_number_text room;
+
+    if (is_canonical(w))
+        sf_buf_add(w->out, sf_number_canonical(number, w->style == SF_JSON_BY_VALUE, &room));
+    else
+        sf_buf_add(w->out, number->number);
+}
+
+static void write_string(const struct writer *w, const struct sf_json *string)
+{
+    if (!string->string.escaped.ptr) {
+        sf_json_write_string(w->out, string->string.text);
+        return;
+    }
+    sf_buf_putc(w->out, '"');
+    sf_buf_add(w->out, string->string.escaped);
+    sf_buf_putc(w->out, '"');
+}
+
+static void write_value(struct writer *w, const struct sf_json *value)
+{
+    if (!sf_json_is_set(value))
+        sf_buf_puts(w->out, "null");
+    else if (value->type == SF_JSON_STRING)
+        write_string(w, value);
+    else if (value->type == SF_JSON_BOOL)
+        sf_buf_puts(w->out, value->truth ? "true" : "false");
+    else if (sf_json_is_number(value))
+        write_number(w, value);
+    else if (!sf_json_count(value))
+        sf_buf_puts(w->out, value->type == SF_JSON_ARRAY ? "[]" : "{}");
+    else if (value->type == SF_JSON_ARRAY)
+        write_array(w, value);
+    else if (is_canonical(w))
+        write_sorted_members(w, value);
+    else
+        write_members(w, value->object.items, value->object.count);
+}
+
+void sf_json_write(struct sf_buf *out, const struct sf_json *value, enum sf_json_style style)
+{
+    write_value(&(struct writer){.out = out, .style = style}, value);
+}
+
+void sf_json_write_line(struct sf_buf *out, const struct sf_json *value)
+{
+    sf_json_write(out, value, SF_JSON_COMPACT);
+    sf_buf_putc(out, '\n');
+}
+
+struct sf_str sf_json_format(struct sf_arena *arena, const struct sf_json *value,
+                             enum sf_json_style style)
+{
+    struct sf_buf text = {0};
+
+    sf_json_write(&text, value, style);
+    return sf_buf_finish(&text, arena);
+}
+
+const char *sf_json_join(struct sf_arena *arena, const struct sf_json *strings,
+                         const char *separator)
+{
+    struct sf_buf text = {0};
+
+    for (size_t i = 0; i < sf_json_count(strings); i++) {
+        sf_buf_puts(&text, i ? separator : "");
+        sf_buf_add(&text, sf_json_text(sf_json_at(strings, i)));
+    }
+    return sf_buf_finish(&text, arena).ptr;
+}
+
+struct hasher {
+    struct sf_buf buf;
+    struct sf_sha256 sha;
+};
+
+static void hash_bytes(struct sf_buf *buf, struct sf_str bytes)
+{
+    sf_sha256_add(&((struct hasher *)buf)->sha, bytes);
+}
+
+struct sf_digest sf_json_digest(const struct sf_json *value, enum sf_json_style style)
+{
+    char room[8192];
+    /* A buffer that drains at its capacity never grows, so the stack can hold it. */
+    struct hasher hasher = {
+        .buf = {.data = room,
+                .capacity = sizeof(room),
+                .drain = hash_bytes,
+                .drain_at = sizeof(room)},
+    };
+
+    sf_sha256_init(&hasher.sha);
+    sf_json_write(&hasher.buf, value, style);
+    sf_buf_flush(&hasher.buf);
+    return sf_sha256_finish(&hasher.sha);
+}

@@ -1,0 +1,92 @@
+#include "redact/known.h"
+
+#include "base/utf8.h"
+#include "redact/redact.h"
+
+enum {
+    FILTER_BITS = 16
+};
+
+/* The lengths of the secrets that share their first bytes. Tokens of one kind share a length. */
+struct lengths {
+    size_t *items;
+    size_t count;
+    size_t capacity;
+};
+
+static size_t filter_place(const char *start)
+{
+    uint64_t bytes;
+
+    memcpy(&bytes, start, sizeof(bytes));
+    return (size_t)(bytes * UINT64_C(0x9E3779B97F4A7C15) >> (64 - FILTER_BITS));
+}
+
+void sf_known_secrets_add(struct sf_known_secrets *known, struct sf_str secret)
+{
+    if (sf_utf8_length(secret) < SF_SHORTEST_SECRET || sf_str_contains(secret, SF_REDACTED) ||
+        sf_str_find(SF_STR(SF_REDACTED), secret, 0) != SF_NOT_FOUND ||
+        !sf_map_add(&known->all, &known->arena, secret))
+        return;
+    if (!known->count++)
+        known->start_filter = sf_arena_zeroed(&known->arena, (1 << FILTER_BITS) / 8, 1);
+
+    size_t place = filter_place(secret.ptr);
+    known->start_filter[place / 8] |= 1 << place % 8;
+
+    struct sf_str start = sf_str_slice(secret, 0, SF_SHORTEST_SECRET);
+    struct lengths *lengths =
+        SF_MAP_ENSURE(&known->lengths_by_start, &known->arena, start, struct lengths);
+    SF_EACH (length, lengths)
+        if (*length == secret.len)
+            return;
+    SF_PUSH(&known->arena, lengths, secret.len);
+}
+
+/* The length of the longest secret that `text` starts with, or 0. */
+static size_t secret_at(const struct sf_known_secrets *known, struct sf_str text)
+{
+    const struct lengths *lengths =
+        sf_map_get(&known->lengths_by_start, sf_str_slice(text, 0, SF_SHORTEST_SECRET));
+    size_t longest = 0;
+
+    if (!lengths)
+        return 0;
+    SF_EACH (length, lengths)
+        if (*length > longest && *length <= text.len &&
+            sf_map_find(&known->all, sf_str_slice(text, 0, *length)))
+            longest = *length;
+    return longest;
+}
+
+struct sf_str sf_known_secrets_replace(const struct sf_known_secrets *known, struct sf_arena *arena,
+                                       struct sf_str text)
+{
+    struct sf_buf clean = {0};
+    size_t copied = 0;
+
+    for (size_t at = 0; known->count && at + SF_SHORTEST_SECRET <= text.len; at++) {
+        size_t place = filter_place(text.ptr + at);
+
+        if (!(known->start_filter[place / 8] >> place % 8 & 1))
+            continue;
+
+        size_t length = secret_at(known, sf_str_from(text, at));
+        if (!length)
+            continue;
+        sf_buf_add(&clean, sf_str_slice(text, copied, at));
+        sf_buf_puts(&clean, SF_REDACTED);
+        copied = at + length;
+        at = copied - 1;
+    }
+    if (!copied)
+        return text;
+    sf_buf_add(&clean, sf_str_from(text, copied));
+    return sf_buf_finish(&clean, arena);
+}
+
+void sf_known_secrets_release(struct sf_known_secrets *known)
+{
+    sf_arena_release(&known->arena);
+    *known = (struct sf_known_secrets){0};
+}

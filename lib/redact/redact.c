@@ -1,0 +1,194 @@
+#include "redact/redact.h"
+
+#include <stdio.h>
+
+#include "base/utf8.h"
+#include "redact/hints.h"
+#include "redact/keys.h"
+#include "redact/patterns.h"
+
+const char *const sf_redact_level_names[] = {"full", "compat", NULL};
+
+static const struct sf_json redacted = {
+    SF_JSON_STRING,
+    .string.text = {SF_REDACTED, sizeof(SF_REDACTED) - 1},
+};
+
+struct walk {
+    struct sf_redactor *redactor;
+    struct sf_arena *arena;
+};
+
+static const struct sf_json *walk_value(const struct walk *walk, const struct sf_json *value);
+
+static struct sf_str clean_text(const struct walk *walk, struct sf_str text, unsigned hints)
+{
+    struct sf_known_secrets *known = &walk->redactor->known;
+
+    if (walk->redactor->level == SF_REDACT_COMPAT)
+        return sf_patterns_compat(walk->arena, text, hints);
+    text = sf_patterns_full(walk->arena, text, hints, known);
+    return sf_known_secrets_replace(known, walk->arena, text);
+}
+
+static const struct sf_json *walk_string(const struct walk *walk, const struct sf_json *value)
+{
+    /* No hint holds a character that is escaped, so most strings need never be decoded. */
+    unsigned hints =
+        sf_hints_of(value->string.escaped.ptr ? value->string.escaped : value->string.text);
+
+    if (!hints && !walk->redactor->known.count)
+        return value;
+
+    struct sf_str text = sf_json_text(value);
+    struct sf_str clean = clean_text(walk, text, hints);
+    return clean.ptr == text.ptr ? value : sf_json_string(walk->arena, clean);
+}
+
+static const struct sf_json *walk_array(const struct walk *walk, const struct sf_json *array)
+{
+    struct sf_json *copy = NULL;
+
+    for (size_t i = 0; i < array->array.count; i++) {
+        const struct sf_json *item = walk_value(walk, array->array.items[i]);
+
+        if (item == array->array.items[i])
+            continue;
+        if (!copy)
+            copy = sf_json_edit(walk->arena, array);
+        copy->array.items[i] = item;
+    }
+    return copy ? copy : array;
+}
+
+/* Below a sensitive key there may be a schema or prose, so only token-like text is remembered. */
+static void remember_within(const struct walk *walk, const struct sf_json *value)
+{
+    struct sf_str text = sf_json_text(value);
+
+    if (sf_looks_generated(text))
+        sf_known_secrets_add(&walk->redactor->known, text);
+    SF_EACH_ITEM (item, value)
+        remember_within(walk, item);
+    SF_EACH_MEMBER (member, value)
+        remember_within(walk, member->value);
+}
+
+static void remember(const struct walk *walk, const struct sf_json *secret)
+{
+    struct sf_str text = sf_json_text(secret);
+
+    remember_within(walk, secret);
+    sf_known_secrets_add(&walk->redactor->known, text);
+    sf_known_secrets_add(&walk->redactor->known, sf_without_scheme(text));
+}
+
+static const struct sf_json *walk_member(const struct walk *walk, struct sf_str key,
+                                         const struct sf_json *value)
+{
+    if (!sf_key_hides(walk->redactor->level, key, value))
+        return walk_value(walk, value);
+    if (sf_str_is(sf_json_text(value), SF_REDACTED))
+        return value;
+    if (walk->redactor->level == SF_REDACT_FULL)
+        remember(walk, value);
+    return &redacted;
+}
+
+/* A key that holds a secret changes too, and is numbered if it would then repeat another. */
+static struct sf_str walk_key(const struct walk *walk, const struct sf_json *object, size_t place)
+{
+    struct sf_str key = object->object.items[place].key;
+
+    if (walk->redactor->level == SF_REDACT_COMPAT || key.len < SF_SHORTEST_SECRET)
+        return key;
+
+    struct sf_str clean = clean_text(walk, key, sf_hints_of(key));
+    while (clean.ptr != key.ptr && sf_json_find(object, clean))
+        clean = sf_str_of(sf_arena_printf(walk->arena, "%.*s %zu", SF_FMT(clean), place + 1));
+    return clean;
+}
+
+static const struct sf_json *walk_object(const struct walk *walk, const struct sf_json *object)
+{
+    struct sf_json *copy = NULL;
+
+    for (size_t i = 0; i < object->object.count; i++) {
+        struct sf_json_member old = object->object.items[i];
+        const struct sf_json *value = walk_member(walk, old.key, old.value);
+        struct sf_str key = walk_key(walk, copy ? copy : object, i);
+
+        if (value == old.value && key.ptr == old.key.ptr)
+            continue;
+        if (!copy)
+            copy = sf_json_edit(walk->arena, object);
+        copy->object.items[i] = (struct sf_json_member){key, value};
+    }
+    return copy ? copy : object;
+}
+
+static const struct sf_json *walk_value(const struct walk *walk, const struct sf_json *value)
+{
+    if (sf_json_is(value, SF_JSON_STRING))
+        return walk_string(walk, value);
+    if (sf_json_is(value, SF_JSON_ARRAY))
+        return walk_array(walk, value);
+    return sf_json_is(value, SF_JSON_OBJECT) ? walk_object(walk, value) : value;
+}
+
+const struct sf_json *sf_redact_member(struct sf_redactor *redactor, struct sf_arena *arena,
+                                       struct sf_str key, const struct sf_json *value)
+{
+    struct walk walk = {redactor, arena};
+    size_t known_before = redactor->known.count;
+
+    if (!value)
+        return NULL;
+    value = walk_member(&walk, key, value);
+    /* A secret met late in the value may also stand earlier in it. */
+    return redactor->known.count == known_before ? value : walk_value(&walk, value);
+}
+
+const struct sf_json *sf_redact(struct sf_redactor *redactor, struct sf_arena *arena,
+                                const struct sf_json *value)
+{
+    return sf_redact_member(redactor, arena, SF_STR(""), value);
+}
+
+struct sf_str sf_redact_text(struct sf_redactor *redactor, struct sf_arena *arena,
+                             struct sf_str text)
+{
+    return clean_text(&(struct walk){redactor, arena}, text, sf_hints_of(text));
+}
+
+void sf_redactor_release(struct sf_redactor *redactor)
+{
+    sf_known_secrets_release(&redactor->known);
+}
+
+bool sf_holds_credential(enum sf_redact_level level, struct sf_str text)
+{
+    struct sf_redactor redactor = {.level = level};
+    struct sf_arena arena = {0};
+    bool changes = sf_redact_text(&redactor, &arena, text).ptr != text.ptr;
+
+    sf_redactor_release(&redactor);
+    sf_arena_release(&arena);
+    return changes;
+}
+
+struct sf_shown sf_show(struct sf_str text)
+{
+    struct sf_redactor redactor = {0};
+    struct sf_arena arena = {0};
+    struct sf_shown shown;
+    struct sf_str clean = sf_redact_text(&redactor, &arena, text);
+    struct sf_str head =
+        sf_str_slice(clean, 0, sf_utf8_start(clean, sizeof(shown.text) - sizeof("...")));
+
+    snprintf(shown.text, sizeof(shown.text), "%.*s%s", SF_FMT(head),
+             head.len < clean.len ? "..." : "");
+    sf_redactor_release(&redactor);
+    sf_arena_release(&arena);
+    return shown;
+}

@@ -1,0 +1,46 @@
+/* Removing secrets from JSON values and from text. docs/redaction.md lists the rules. */
+#ifndef SF_REDACT_REDACT_H
+#define SF_REDACT_REDACT_H
+
+#include "redact/known.h"
+#include "json/json.h"
+
+#define SF_REDACTED "[REDACTED]"
+
+enum sf_redact_level {
+    SF_REDACT_FULL,
+    SF_REDACT_COMPAT, /* exactly Stepfork's rules */
+};
+
+extern const char *const sf_redact_level_names[];
+
+/* One for each run, since at the full level it remembers the secrets it has met. Start from {0}. */
+struct sf_redactor {
+    enum sf_redact_level level;
+    struct sf_known_secrets known;
+};
+
+/* `value` itself if it holds no secret, else a changed copy in `arena` with the same shape. */
+const struct sf_json *sf_redact(struct sf_redactor *redactor, struct sf_arena *arena,
+                                const struct sf_json *value);
+
+/* The same for a value that stands under `key`. */
+const struct sf_json *sf_redact_member(struct sf_redactor *redactor, struct sf_arena *arena,
+                                       struct sf_str key, const struct sf_json *value);
+
+struct sf_str sf_redact_text(struct sf_redactor *redactor, struct sf_arena *arena,
+                             struct sf_str text);
+
+void sf_redactor_release(struct sf_redactor *redactor);
+
+/* Whether `text` has the shape of a credential. Remembers nothing. */
+bool sf_holds_credential(enum sf_redact_level level, struct sf_str text);
+
+/* Trace text made fit for a message: credentials removed, and cut to a readable length. */
+struct sf_shown {
+    char text[200];
+};
+
+struct sf_shown sf_show(struct sf_str text);
+
+#endif

@@ -1,0 +1,18 @@
+/* Running MODULE:FUNCTION, and letting agents find the clients that come with these programs. */
+#ifndef SF_SESSION_ENTRYPOINT_H
+#define SF_SESSION_ENTRYPOINT_H
+
+#include "base/arena.h"
+#include "base/err.h"
+
+/* Only its form; whether it resolves is known once Python runs. */
+SF_MUST_USE int sf_entrypoint_check(const char *entrypoint, struct sf_err *err);
+
+/* The command that runs it: under $SF_PYTHON, else python3. */
+sf_word_list sf_entrypoint_command(struct sf_arena *arena, const char *entrypoint);
+
+/* Add the programs and the clients to the ends of PATH, PYTHONPATH and NODE_PATH, and set SF_BIN.
+ */
+void sf_offer_clients(struct sf_arena *arena);
+
+#endif

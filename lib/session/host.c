@@ -1,0 +1,75 @@
+#include "session/host.h"
+
+#include <unistd.h>
+
+#include "session/entrypoint.h"
+#include "json/reader.h"
+
+static bool uses_socket(const struct sf_host *host, const struct sf_cli *cli)
+{
+    return host->entrypoint || host->serves || cli->command.count;
+}
+
+int sf_host_check(const struct sf_host *host, const struct sf_cli *cli, struct sf_err *err)
+{
+    if (!!host->entrypoint + host->serves + !!cli->command.count > 1)
+        return sf_usage(err, "give only one of --entrypoint, --serve and -- COMMAND");
+    if (!uses_socket(host, cli) && isatty(STDIN_FILENO))
+        return sf_usage(
+            err,
+            "name the agent with --entrypoint MODULE:FUNCTION or -- COMMAND, or pipe events in");
+    if (host->timeout && !host->entrypoint && !cli->command.count)
+        return sf_usage(err, "--timeout needs an agent to end: --entrypoint or -- COMMAND");
+    return host->entrypoint ? sf_entrypoint_check(host->entrypoint, err) : 0;
+}
+
+int sf_host_over_pipe(const struct sf_host *host, struct sf_cli *cli, struct sf_session *session,
+                      struct sf_err *err)
+{
+    struct sf_json_reader reader = {.input.flush = &cli->out};
+    struct sf_arena scratch = {0};
+    struct sf_buf reply = {0};
+    const struct sf_json *record;
+    struct sf_err fault;
+    int rc = 1;
+
+    if (sf_json_reader_open(&reader, "-", err) < 0)
+        return -1;
+    session->is_piped = true;
+    while (rc > 0 && !session->has_failed) {
+        rc = sf_json_reader_next(&reader, &scratch, &record, &fault);
+        if (rc > 0)
+            sf_session_take(session, record, &scratch, &reply);
+        else if (rc < 0)
+            sf_session_fail(session, &fault, &reply);
+        if (reply.len && sf_session_flush(session) && !host->hides_answers)
+            sf_buf_add(&cli->out.buf, sf_buf_str(&reply));
+        reply.len = 0;
+    }
+    if (session->has_failed && session->failure.status == SF_EXIT_INVALID)
+        sf_err_at(&session->failure, reader.path, reader.line);
+    if (rc == 0 && !reader.records) {
+        sf_err_set(&fault, SF_EXIT_INVALID, "no_runs",
+                   "no agent was named and stdin is empty; "
+                   "give --entrypoint MODULE:FUNCTION or -- COMMAND, or pipe events in");
+        sf_session_fail(session, &fault, NULL);
+    }
+    sf_json_reader_close(&reader);
+    sf_arena_release(&scratch);
+    sf_buf_release(&reply);
+    return 0;
+}
+
+int sf_host_run(const struct sf_host *host, struct sf_cli *cli, struct sf_session *session,
+                struct sf_err *err)
+{
+    struct sf_exit_facts facts = {0};
+
+    sf_session_begin(session);
+
+    int rc = uses_socket(host, cli) ? sf_host_over_socket(host, cli, session, &facts, err)
+                                    : sf_host_over_pipe(host, cli, session, err);
+    if (rc < 0)
+        sf_session_fail(session, err, NULL);
+    return sf_session_finish(session, &facts, err);
+}

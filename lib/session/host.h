@@ -1,0 +1,44 @@
+/* Carrying a session: to an agent that we start, to a program that started us, or over a pipe. */
+#ifndef SF_SESSION_HOST_H
+#define SF_SESSION_HOST_H
+
+#include "base/cli.h"
+#include "session/session.h"
+
+/* The options that sf-record and sf-replay share. */
+struct sf_host {
+    const char *entrypoint;
+    double timeout; /* seconds; 0 for none */
+    bool serves;
+
+    int agent_stdout;    /* where a copy of what the agent prints goes */
+    bool hides_answers;  /* over a pipe, print none */
+    const char *purpose; /* "record" or "replay", which the agent finds in SF_MODE */
+};
+
+#define SF_HOST_OPTIONS(host)                                                                      \
+    {"entrypoint", "MODULE:FUNCTION", "run this Python function as the agent", 'e',                \
+     .text = &(host)->entrypoint},                                                                 \
+        {"timeout", "SECONDS", "then end the agent and its children", .number = &(host)->timeout}, \
+    {                                                                                              \
+        "serve", NULL, "print a socket's path, and listen on it until stdin speaks or ends",       \
+            .flag = &(host)->serves                                                                \
+    }
+
+/* Check those options and the command, before anything is written. */
+SF_MUST_USE int sf_host_check(const struct sf_host *host, const struct sf_cli *cli,
+                              struct sf_err *err);
+
+/* Hold the whole conversation, and finish the session. */
+SF_MUST_USE int sf_host_run(const struct sf_host *host, struct sf_cli *cli,
+                            struct sf_session *session, struct sf_err *err);
+
+/* --- The two carriers. A fault in the conversation fails the session, not these. --- */
+
+SF_MUST_USE int sf_host_over_pipe(const struct sf_host *host, struct sf_cli *cli,
+                                  struct sf_session *session, struct sf_err *err);
+SF_MUST_USE int sf_host_over_socket(const struct sf_host *host, struct sf_cli *cli,
+                                    struct sf_session *session, struct sf_exit_facts *facts,
+                                    struct sf_err *err);
+
+#endif

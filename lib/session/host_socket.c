@@ -1,0 +1,122 @@
+/* The loop that serves a socket for as long as its agent, or the program that asked for it, runs.
+ */
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/process.h"
+#include "session/agent.h"
+#include "session/entrypoint.h"
+#include "session/host.h"
+#include "session/server.h"
+
+/* The places in the poll list before the server's. */
+enum {
+    SIGNALS,
+    PEER,
+    SERVER
+};
+
+struct loop {
+    struct sf_server server;
+    struct sf_arena *arena;
+    int signals_fd;
+    sf_poll_list watched;
+};
+
+/* Serve clients until something happens; returns whether `peer_fd` is ready. */
+static bool turn(struct loop *loop, int peer_fd, int patience)
+{
+    loop->watched.count = 0;
+    SF_PUSH(loop->arena, &loop->watched, (struct pollfd){.fd = loop->signals_fd, .events = POLLIN});
+    SF_PUSH(loop->arena, &loop->watched, (struct pollfd){.fd = peer_fd, .events = POLLIN});
+    sf_server_watch(&loop->server, loop->arena, &loop->watched);
+    if (poll(loop->watched.items, loop->watched.count, patience) <= 0)
+        return false;
+    sf_server_serve(&loop->server, &loop->watched.items[SERVER]);
+    return loop->watched.items[PEER].revents != 0;
+}
+
+static bool next_signal(const struct loop *loop, struct sf_signal *caught)
+{
+    return loop->watched.items[SIGNALS].revents && sf_signals_next(caught);
+}
+
+static int run_agent(struct loop *loop, const struct sf_host *host, const struct sf_cli *cli,
+                     struct sf_exit_facts *facts, struct sf_err *err)
+{
+    struct sf_agent agent = {.copy_fd = host->agent_stdout, .timeout = host->timeout};
+    sf_word_list command =
+        host->entrypoint ? sf_entrypoint_command(loop->arena, host->entrypoint) : cli->command;
+    struct sf_signal caught;
+
+    setenv("SF_SOCKET", loop->server.socket_path, 1);
+    setenv("SF_INPUT", loop->server.input_path, 1);
+    setenv("SF_MODE", host->purpose, 1);
+    unsetenv("SF_PARENT");
+    sf_offer_clients(loop->arena);
+    if (sf_agent_start(&agent, loop->arena, &command, err) < 0)
+        return -1;
+    sf_allow_many_files();
+    while (agent.id) {
+        if (turn(loop, agent.stdout_fd, sf_agent_patience(&agent)))
+            sf_agent_read(&agent);
+        while (next_signal(loop, &caught))
+            sf_agent_on_signal(&agent, caught);
+        sf_agent_check_clock(&agent);
+    }
+    *facts = sf_agent_finish(&agent, loop->arena);
+    return 0;
+}
+
+static int announce(const struct loop *loop, struct sf_cli *cli, struct sf_err *err)
+{
+    const struct sf_session *session = loop->server.session;
+    struct sf_json *line = sf_json_object(loop->arena);
+
+    sf_json_set_cstring(loop->arena, line, "socket", loop->server.socket_path);
+    sf_json_set_cstring(loop->arena, line, "input", loop->server.input_path);
+    sf_json_set(loop->arena, line, "run_id", session->run->manifest.run_id);
+    sf_json_set_cstring(loop->arena, line, "path",
+                        session->recorder ? session->recorder->target : NULL);
+    sf_json_write_line(&cli->out.buf, line);
+    return sf_output_flush(&cli->out, err);
+}
+
+static int serve_caller(struct loop *loop, struct sf_cli *cli, struct sf_exit_facts *facts,
+                        struct sf_err *err)
+{
+    struct sf_signal caught;
+
+    if (announce(loop, cli, err) < 0)
+        return -1;
+    sf_allow_many_files();
+    *facts = (struct sf_exit_facts){.error_type = "AgentVanished",
+                                    .message = "the agent went away without ending its run"};
+    while (!facts->cut_code && !turn(loop, STDIN_FILENO, -1)) {
+        /* Ctrl-C reaches the caller too, which then ends its run in its own way. */
+        while (next_signal(loop, &caught))
+            if (caught.number == SIGTERM || caught.number == SIGHUP)
+                *facts = (struct sf_exit_facts){"Interrupted", "the session was interrupted",
+                                                .cut_code = "interrupted"};
+    }
+    return 0;
+}
+
+int sf_host_over_socket(const struct sf_host *host, struct sf_cli *cli, struct sf_session *session,
+                        struct sf_exit_facts *facts, struct sf_err *err)
+{
+    struct loop loop = {
+        .server.session = session, .arena = &cli->arena, .signals_fd = sf_signals_catch(err)};
+
+    if (loop.signals_fd < 0)
+        return -1;
+
+    int rc = sf_server_open(&loop.server, err);
+    if (rc == 0)
+        rc = host->serves ? serve_caller(&loop, cli, facts, err)
+                          : run_agent(&loop, host, cli, facts, err);
+    if (rc == 0)
+        sf_server_drain(&loop.server);
+    sf_server_close(&loop.server);
+    return rc;
+}

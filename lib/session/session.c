@@ -1,0 +1,444 @@
+#include "session/session.h"
+
+#include "base/timestamp.h"
+#include "base/utf8.h"
+
+/* Kept on each call's node. */
+struct call_state {
+    int64_t started;
+    bool is_settled; /* it was answered without running, or is nested in one that was */
+};
+
+static bool is_settled(const struct sf_node *call)
+{
+    return call && ((const struct call_state *)call->state)->is_settled;
+}
+
+void sf_session_begin(struct sf_session *session)
+{
+    session->run =
+        sf_run_new(session->recorder ? sf_run_id(session->recorder->run) : SF_STR("replay"));
+}
+
+void sf_session_fail(struct sf_session *session, const struct sf_err *cause, struct sf_buf *reply)
+{
+    if (!session->has_failed)
+        session->failure = *cause;
+    session->has_failed = true;
+    if (!reply)
+        return;
+
+    struct sf_arena arena = {0};
+    struct sf_json *line = sf_json_object(&arena);
+    sf_json_set_cstring(&arena, line, "action", "error");
+    sf_json_set_cstring(&arena, line, "message", session->failure.message);
+    sf_json_write_line(reply, line);
+    sf_arena_release(&arena);
+}
+
+static void reply_with(struct sf_buf *reply, const char *action, const struct sf_json *id,
+                       const struct sf_json *more, struct sf_arena *scratch)
+{
+    struct sf_json *line = sf_json_object(scratch);
+
+    sf_json_set_text(scratch, line, "action", sf_str_of(action));
+    if (id)
+        sf_json_set(scratch, line, "id", id);
+    SF_EACH_MEMBER (member, more)
+        sf_json_add(scratch, line, member->key, member->value);
+    sf_json_write_line(reply, line);
+}
+
+static void reply_to_call(struct sf_buf *reply, const struct sf_event *call,
+                          struct sf_answer answer, struct sf_arena *scratch)
+{
+    static const char *const action_names[] = {"return", "raise", "execute", "diverged"};
+
+    if (answer.action == SF_RETURN) {
+        struct sf_json *returned = sf_json_object(scratch);
+
+        sf_json_set(scratch, returned, "output", answer.body);
+        answer.body = returned;
+    }
+    reply_with(reply, action_names[answer.action], call->id, answer.body, scratch);
+}
+
+static int save(struct sf_session *session, const struct sf_event *event, struct sf_arena *scratch,
+                struct sf_err *err)
+{
+    return session->recorder ? sf_recorder_add(session->recorder, event, scratch, err) : 0;
+}
+
+/* Save an event of our own making, and give it its id. */
+static int save_own(struct sf_session *session, struct sf_event *event, struct sf_arena *scratch,
+                    struct sf_err *err)
+{
+    if (!session->recorder)
+        return 0;
+
+    /* Numbered from the top down, clear of the ids that the client's events are given. */
+    uint64_t number = UINT64_MAX - session->recorder->run->event_count;
+    event->id =
+        sf_json_string(scratch, sf_derive_id(scratch, "evt_", sf_run_id(session->run), number));
+    event->has_own_time = false;
+    return save(session, event, scratch, err);
+}
+
+/* What the agent was given in place of a real result. */
+static int save_answer(struct sf_session *session, const struct sf_event *call,
+                       struct sf_answer answer, struct sf_arena *scratch, struct sf_err *err)
+{
+    bool is_tool = call->type == SF_TOOL_CALL;
+    struct sf_event result = {
+        .type = is_tool ? SF_TOOL_RESULT : SF_LLM_RESPONSE,
+        .name = call->name,
+        .model = call->model,
+        .output = answer.body,
+        .status = answer.action == SF_RAISE ? sf_json_cstring(scratch, "error") : NULL,
+    };
+    struct sf_event error = {
+        .type = SF_ERROR,
+        .parent_id = call->id,
+        .error_type = sf_json_get(answer.body, "error_type"),
+        .message = sf_json_get(answer.body, "message"),
+    };
+    bool has_result = answer.recorded ? answer.recorded->result != NULL : true;
+    bool has_error = answer.action == SF_RAISE && (!answer.recorded || answer.recorded->error);
+
+    if (has_result) {
+        if (answer.recorded)
+            result = *answer.recorded->result;
+        result.parent_id = call->id;
+        if (save_own(session, &result, scratch, err) < 0)
+            return -1;
+        error.parent_id = result.id;
+    }
+    return has_error ? save_own(session, &error, scratch, err) : 0;
+}
+
+static int take_call(struct sf_session *session, const struct sf_event *call,
+                     struct sf_arena *scratch, struct sf_buf *reply, struct sf_err *err)
+{
+    struct call_state *state = call->node->state;
+    struct sf_answer answer = {.action = SF_EXECUTE};
+
+    if (save(session, call, scratch, err) < 0)
+        return -1;
+    if (session->oracle.answer)
+        answer = session->oracle.answer(session->oracle.context, call, scratch);
+    state->started = sf_time_monotonic();
+    state->is_settled = answer.action != SF_EXECUTE;
+    if ((answer.action == SF_RETURN || answer.action == SF_RAISE) &&
+        save_answer(session, call, answer, scratch, err) < 0)
+        return -1;
+    reply_to_call(reply, call, answer, scratch);
+    return 0;
+}
+
+/* A client that waits for an answer gets one, though it must not be to go ahead. */
+static void pass_over_call(const struct sf_session *session, const struct sf_event *call,
+                           struct sf_arena *scratch, struct sf_buf *reply)
+{
+    struct sf_json *failure = sf_json_object(scratch);
+
+    ((struct call_state *)call->node->state)->is_settled = true;
+    sf_json_set_cstring(scratch, failure, "error_type", "NestedCallSkipped");
+    sf_json_set_cstring(scratch, failure, "message",
+                        "the call that this one is nested in was answered from the recording");
+    if (!session->is_piped)
+        reply_to_call(reply, call, (struct sf_answer){.action = SF_RAISE, .body = failure},
+                      scratch);
+}
+
+static void note_error(struct sf_session *session, const struct sf_event *error)
+{
+    sf_arena_reset(&session->error_arena);
+    session->ending.error_type = sf_json_copy(&session->error_arena, error->error_type);
+    session->ending.error_message = sf_json_copy(&session->error_arena, error->message);
+}
+
+/* The format has no failed response: a failed model call is an error below its request. */
+static void convert_failed_response(struct sf_event *event, struct sf_arena *scratch)
+{
+    if (event->type != SF_LLM_RESPONSE || sf_event_status(event) != SF_STATUS_ERROR)
+        return;
+
+    const struct sf_json *failure = sf_call_failure(&(struct sf_call){.result = event}, scratch);
+    event->type = SF_ERROR;
+    event->error_type = sf_json_get(failure, "error_type");
+    event->message = sf_json_get(failure, "message");
+    event->output = sf_json_get(event->output, "details");
+}
+
+static int take_other(struct sf_session *session, struct sf_event *event, struct sf_arena *scratch,
+                      struct sf_err *err)
+{
+    if (sf_event_is_result(event) && !event->call && session->oracle.answer)
+        return 0;
+    if (sf_event_is_result(event) && event->call && !event->duration_ms && !session->is_piped) {
+        const struct call_state *state = event->call->state;
+
+        event->duration_ms = sf_json_int(scratch, (sf_time_monotonic() - state->started) / 1000);
+    }
+    convert_failed_response(event, scratch);
+    if (session->oracle.observe)
+        session->oracle.observe(session->oracle.context, event, scratch);
+    if (event->type != SF_RUN_END)
+        return save(session, event, scratch, err);
+
+    /* It may overtake the last events of other connections, so it is saved after them. */
+    session->held_end = sf_event_copy(event, &session->run->arena);
+    session->ending.has_ended = true;
+    session->ending.has_failed = sf_event_run_status(event) == SF_FAILED;
+    session->ending.output = session->held_end->output;
+    return 0;
+}
+
+static int check_event(const struct sf_session *session, struct sf_event *event, struct sf_err *err)
+{
+    const struct sf_run *run = session->run;
+
+    if (event->type == SF_RUN_START && run->start)
+        return sf_invalid(err, "invalid_event",
+                          "a session is one run, and run_start can only be its first event");
+    if (session->ending.has_ended && (event->type == SF_RUN_END || session->is_piped))
+        return sf_invalid(err, "invalid_event",
+                          "a session is one run, and this one has had its run_end");
+    if (event->id && sf_map_find(&run->nodes, sf_json_text(event->id)))
+        return sf_invalid(err, "duplicate_event_id",
+                          "the id %s is taken; ids must be unique in the run",
+                          sf_show(sf_json_text(event->id)).text);
+    if (sf_json_is_set(event->parent_id) &&
+        !sf_map_find(&run->nodes, sf_json_text(event->parent_id))) {
+        if (!session->is_piped || !session->oracle.answer)
+            return sf_invalid(err, "invalid_parent",
+                              "no earlier event has the id %s; before another connection "
+                              "uses an id, send its event with \"ack\":true and wait",
+                              sf_show(sf_json_text(event->parent_id)).text);
+        event->parent_id = NULL; /* a replay may be given only some of a run's events */
+    }
+    return session->recorder ? sf_check_id(event->id, session->recorder->redactor.level, err) : 0;
+}
+
+static int start_run(struct sf_session *session, struct sf_arena *scratch, struct sf_err *err)
+{
+    struct sf_event start = {.type = SF_RUN_START, .input = session->input};
+
+    if (session->run->start)
+        return 0;
+    sf_run_add(session->run, scratch, &start);
+    return save(session, &start, scratch, err);
+}
+
+static int place_event(struct sf_session *session, struct sf_event *event, struct sf_arena *scratch,
+                       struct sf_err *err)
+{
+    if (check_event(session, event, err) < 0)
+        return -1;
+    if (event->type == SF_RUN_START) {
+        session->ending.has_begun = true;
+        event->input = sf_json_or(event->input, session->input);
+    } else if (start_run(session, scratch, err) < 0) {
+        return -1;
+    }
+    if (!sf_json_is_set(event->parent_id))
+        event->parent_id = NULL;
+    sf_run_add(session->run, scratch, event);
+    if (sf_event_is_call(event))
+        event->node->state = SF_NEW(&session->run->arena, struct call_state);
+    if (event->type == SF_ERROR && !is_settled(event->node->outer))
+        note_error(session, event);
+    return 0;
+}
+
+static int save_end(struct sf_session *session, struct sf_arena *scratch, struct sf_err *err)
+{
+    struct sf_ending *ending = &session->ending;
+    struct sf_event error = {.type = SF_ERROR};
+    struct sf_event end =
+        session->held_end ? *session->held_end : (struct sf_event){.type = SF_RUN_END};
+
+    if (session->has_saved_end)
+        return 0;
+    session->has_saved_end = true;
+    if (ending->has_failed && !ending->error_type) {
+        ending->error_type = error.error_type = sf_json_cstring(&session->error_arena, "RunFailed");
+        ending->error_message = error.message =
+            sf_json_cstring(&session->error_arena, "the run ended as failed");
+        if (save_own(session, &error, scratch, err) < 0)
+            return -1;
+    }
+    end.run_status = sf_json_cstring(
+        scratch, sf_run_status_names[ending->has_failed ? SF_FAILED : SF_COMPLETED]);
+    end.output = ending->output;
+    return session->held_end ? save(session, &end, scratch, err)
+                             : save_own(session, &end, scratch, err);
+}
+
+static int take_event(struct sf_session *session, const struct sf_json *record,
+                      struct sf_arena *scratch, struct sf_buf *reply, struct sf_err *err)
+{
+    bool wants_ack = sf_json_is_true(sf_json_get(record, "ack"));
+    struct sf_event event;
+
+    if (sf_json_get(record, "ack")) {
+        struct sf_json *plain = sf_json_edit(scratch, record);
+
+        sf_json_remove(plain, "ack");
+        record = plain;
+    }
+    if (sf_event_read(&event, scratch, record, err) < 0 ||
+        place_event(session, &event, scratch, err) < 0)
+        return -1;
+
+    bool is_passed_over = is_settled(event.call) || is_settled(event.node->outer);
+    if (sf_event_is_call(&event) && !is_passed_over)
+        return take_call(session, &event, scratch, reply, err);
+    if (sf_event_is_call(&event)) {
+        pass_over_call(session, &event, scratch, reply);
+        return 0;
+    }
+    if ((!is_passed_over || event.type == SF_RUN_END) &&
+        take_other(session, &event, scratch, err) < 0)
+        return -1;
+    if (wants_ack && event.type == SF_RUN_END && save_end(session, scratch, err) < 0)
+        return -1;
+    if (wants_ack)
+        reply_with(reply, "ack", event.id, NULL, scratch);
+    return 0;
+}
+
+static int take_manifest(struct sf_session *session, const struct sf_json *record,
+                         struct sf_err *err)
+{
+    struct sf_run *run = session->recorder ? session->recorder->run : session->run;
+    struct sf_manifest given;
+
+    if (session->run->start)
+        return sf_invalid(err, "invalid_manifest",
+                          "a session is one run, and a manifest can only come first");
+    if (sf_manifest_read(&given, &run->arena, sf_json_copy(&run->arena, record), err) < 0)
+        return -1;
+    session->ending.has_begun = true;
+    run->manifest.environment = given.environment;
+    if (!session->keeps_agent_name)
+        run->manifest.agent_name = given.agent_name;
+    return 0;
+}
+
+static int take_request(struct sf_session *session, const struct sf_json *record,
+                        struct sf_arena *scratch, struct sf_buf *reply, struct sf_err *err)
+{
+    struct sf_str request = sf_json_get_text(record, "request");
+
+    if (sf_str_is(request, "abort")) {
+        struct sf_redactor redactor = {0};
+        struct sf_str message = sf_redact_text(
+            &redactor, scratch, sf_str_or(sf_json_get_text(record, "message"), request));
+
+        sf_redactor_release(&redactor);
+        return sf_invalid(err, "aborted", "%.*s", SF_FMT(message));
+    }
+    if (!sf_str_is(request, "status"))
+        return sf_invalid(err, "invalid_event", "a request must be \"status\" or \"abort\"");
+
+    struct sf_json *status = session->oracle.status
+                                 ? session->oracle.status(session->oracle.context, scratch)
+                                 : sf_json_object(scratch);
+    sf_json_set(scratch, status, "run_id", session->run->manifest.run_id);
+    reply_with(reply, "status", NULL, status, scratch);
+    return 0;
+}
+
+void sf_session_take(struct sf_session *session, const struct sf_json *record,
+                     struct sf_arena *scratch, struct sf_buf *reply)
+{
+    struct sf_err err;
+    int rc;
+
+    if (session->has_failed) {
+        sf_session_fail(session, &session->failure, reply);
+        return;
+    }
+    if (sf_is_manifest(record))
+        rc = take_manifest(session, record, &err);
+    else if (!sf_json_get(record, "type") && sf_json_get(record, "request"))
+        rc = take_request(session, record, scratch, reply, &err);
+    else
+        rc = take_event(session, record, scratch, reply, &err);
+    if (rc < 0)
+        sf_session_fail(session, &err, reply);
+}
+
+bool sf_session_flush(struct sf_session *session)
+{
+    struct sf_err err;
+
+    if (!session->recorder || sf_recorder_flush(session->recorder, &err) == 0)
+        return true;
+    sf_session_fail(session, &err, NULL);
+    return false;
+}
+
+static int save_failure(struct sf_session *session, const char *type, const char *message,
+                        struct sf_arena *scratch, struct sf_err *err)
+{
+    struct sf_event error = {
+        .type = SF_ERROR,
+        .error_type = sf_json_cstring(scratch, type),
+        .message = sf_json_cstring(scratch, message),
+    };
+
+    note_error(session, &error);
+    session->ending.has_failed = true;
+    return save_own(session, &error, scratch, err);
+}
+
+static int close_run(struct sf_session *session, const struct sf_exit_facts *facts,
+                     struct sf_arena *scratch, struct sf_err *err)
+{
+    struct sf_ending *ending = &session->ending;
+    struct sf_arena *arena = &session->run->arena;
+    /* An agent that ended its run has said how, unless it was then stopped. */
+    bool process_decides =
+        !ending->has_ended || (facts->cut_code && !ending->has_failed && !session->has_saved_end);
+
+    ending->cut_code = facts->cut_code;
+    if (start_run(session, scratch, err) < 0)
+        return -1;
+    if (!ending->has_ended && facts->printed.ptr) {
+        ending->output =
+            sf_json_string(arena, sf_utf8_repair(arena, sf_arena_copy(arena, facts->printed)));
+        ending->is_stdout = true;
+    }
+    if (process_decides && facts->error_type &&
+        save_failure(session, facts->error_type, facts->message, scratch, err) < 0)
+        return -1;
+    ending->has_ended |= !session->is_piped;
+    return save_end(session, scratch, err);
+}
+
+int sf_session_finish(struct sf_session *session, const struct sf_exit_facts *facts,
+                      struct sf_err *err)
+{
+    struct sf_recorder *recorder = session->recorder;
+    struct sf_arena scratch = {0};
+
+    /* A broken session may have lost events, so its bundle is left unsealed and replaces none. */
+    if (session->has_failed) {
+        if (recorder && sf_session_flush(session) && !session->run->start)
+            sf_recorder_discard(recorder);
+        *err = session->failure;
+        return -1;
+    }
+
+    int rc = close_run(session, facts, &scratch, err);
+    sf_arena_release(&scratch);
+    return rc == 0 && recorder ? sf_recorder_seal(recorder, err) : rc;
+}
+
+void sf_session_release(struct sf_session *session)
+{
+    sf_run_free(session->run);
+    sf_arena_release(&session->error_arena);
+}

@@ -1,0 +1,51 @@
+/* One run's conversation, whatever carries it: events in, answers out. See docs/protocol.md. */
+#ifndef SF_SESSION_SESSION_H
+#define SF_SESSION_SESSION_H
+
+#include "session/answer.h"
+#include "session/recorder.h"
+
+/* Set the options, and leave the rest zero. */
+struct sf_session {
+    struct sf_oracle oracle;
+    struct sf_recorder *recorder; /* open already; NULL to save nothing */
+    const struct sf_json *input;  /* the run's, or NULL */
+    bool keeps_agent_name;        /* a client's manifest does not replace the recorder's */
+    bool is_piped;                /* the events may be a finished run's, with no one waiting */
+
+    struct sf_run *run;
+    struct sf_ending ending;
+    struct sf_event *held_end;
+    struct sf_arena error_arena;
+    bool has_saved_end;
+    bool has_failed; /* `failure` says why; every later line is refused */
+    struct sf_err failure;
+};
+
+void sf_session_begin(struct sf_session *session);
+
+/* Take one record, and append its answer, if it gets one. A fault fails the session. */
+void sf_session_take(struct sf_session *session, const struct sf_json *record,
+                     struct sf_arena *scratch, struct sf_buf *reply);
+
+/* Fail the session, unless it has failed already. With a `reply`, tell the client. */
+void sf_session_fail(struct sf_session *session, const struct sf_err *cause, struct sf_buf *reply);
+
+/* Save what was taken. Call it before any answer leaves; false means that none may. */
+bool sf_session_flush(struct sf_session *session);
+
+/* How the agent's process ended, for a run whose own events do not settle it. */
+struct sf_exit_facts {
+    const char *error_type; /* NULL if it succeeded */
+    const char *message;
+    const char *cut_code;
+    struct sf_str printed; /* a command's stdout; else absent */
+};
+
+/* Complete `ending` and seal the recording. If the session has failed, so does this. */
+SF_MUST_USE int sf_session_finish(struct sf_session *session, const struct sf_exit_facts *facts,
+                                  struct sf_err *err);
+
+void sf_session_release(struct sf_session *session);
+
+#endif

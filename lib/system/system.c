@@ -1,0 +1,97 @@
+#include "system/system.h"
+
+#include "base/file.h"
+#include "redact/redact.h"
+#include "trace/mistaken.h"
+#include "json/reader.h"
+
+static int check_system(const struct sf_json *record, struct sf_err *err)
+{
+    int64_t version;
+
+    if (!sf_json_to_int(sf_json_get(record, "sf_system"), &version))
+        return sf_invalid(err, "invalid_system",
+                          "expected a system (the output of sf-reconstruct), but this is %s",
+                          sf_describe_record(record));
+    if (version != SF_SYSTEM_VERSION)
+        return sf_invalid(err, "unsupported_schema",
+                          "unsupported system version %lld; this sf reads version %d",
+                          (long long)version, SF_SYSTEM_VERSION);
+    if (!sf_json_is(sf_json_get(record, "roles"), SF_JSON_ARRAY) ||
+        !sf_json_is(sf_json_get(record, "tools"), SF_JSON_OBJECT) ||
+        !sf_json_is(sf_json_get(record, "orchestration"), SF_JSON_OBJECT))
+        return sf_invalid(
+            err, "invalid_system",
+            "the system lacks its roles, tools or orchestration; run sf-reconstruct again");
+    return 0;
+}
+
+struct choice {
+    const char *agent;
+    const struct sf_json *system;
+    size_t candidates;
+    struct sf_buf names;
+};
+
+static int read_systems(struct sf_json_reader *reader, struct sf_arena *arena,
+                        struct choice *choice, struct sf_err *err)
+{
+    struct sf_arena scratch = {0};
+    const struct sf_json *record;
+    int rc;
+
+    while ((rc = sf_json_reader_next(reader, &scratch, &record, err)) > 0) {
+        if (check_system(record, err) < 0) {
+            rc = sf_err_at(err, reader->path, reader->line);
+            break;
+        }
+        sf_buf_printf(&choice->names, "%s%s", choice->names.len ? ", " : "",
+                      sf_show(sf_system_agent(record)).text);
+        if ((!choice->agent || sf_str_is(sf_system_agent(record), choice->agent)) &&
+            !choice->candidates++)
+            choice->system = sf_json_copy(arena, record);
+    }
+    sf_arena_release(&scratch);
+    return rc;
+}
+
+const struct sf_json *sf_system_load(struct sf_arena *arena, const char *path, const char *agent,
+                                     struct sf_err *err)
+{
+    struct sf_json_reader reader = {0};
+    struct choice choice = {.agent = agent};
+
+    if (sf_path_is_folder(path)) {
+        sf_err_set(err, SF_EXIT_INVALID, "invalid_system",
+                   "expected a system, but %s is a folder; sf-reconstruct makes one from bundles",
+                   path);
+        return NULL;
+    }
+    if (sf_json_reader_open(&reader, path, err) < 0)
+        return NULL;
+
+    int rc = read_systems(&reader, arena, &choice, err);
+    const char *names = sf_buf_finish(&choice.names, arena).ptr;
+    if (rc == 0 && !reader.records)
+        rc = sf_invalid(err, "invalid_system", "expected a system, but %s is empty", reader.path);
+    else if (rc == 0 && !choice.candidates)
+        rc = sf_invalid(err, "unknown_agent", "%s has no system for the agent '%s'; it has: %s",
+                        reader.path, agent, names);
+    else if (rc == 0 && choice.candidates > 1)
+        rc = sf_invalid(err, "several_systems",
+                        "%s holds several systems (%s); choose one with --agent", reader.path,
+                        names);
+    sf_json_reader_close(&reader);
+    return rc < 0 ? NULL : choice.system;
+}
+
+const struct sf_json *sf_arguments_of(struct sf_arena *arena, const struct sf_json *input)
+{
+    if (sf_json_is(input, SF_JSON_OBJECT))
+        return input;
+
+    struct sf_json *arguments = sf_json_object(arena);
+    if (sf_json_is_set(input))
+        sf_json_set(arena, arguments, "input", input);
+    return arguments;
+}

@@ -1,0 +1,204 @@
+#include "trace/integrity.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/input.h"
+#include "redact/redact.h"
+#include "trace/bundle.h"
+
+enum {
+    WORTH_A_THREAD = 512 * 1024,
+    READ_SIZE = 64 * 1024
+};
+
+enum line_ends {
+    AS_THEY_ARE,
+    AS_LF,
+    AS_CRLF
+};
+
+struct seal {
+    const struct sf_json *schema_version, *algorithm, *files;
+};
+
+static const char *const versions[] = {SF_SCHEMA_VERSION, NULL};
+
+#define FIELD(member, ...) SF_FIELD(struct seal, member, #member, __VA_ARGS__, )
+
+static const struct sf_field seal_fields[] = {
+    FIELD(schema_version, WORD, OPTIONAL, .words = versions),
+    FIELD(algorithm, TEXT, OPTIONAL),
+    FIELD(files, OBJECT, OPTIONAL),
+    {.name = {0}},
+};
+
+/* `*after_cr` carries a CRLF across two reads. */
+static void add_converted(struct sf_sha256 *sha, struct sf_str bytes, enum line_ends ends,
+                          bool *after_cr)
+{
+    size_t start = 0;
+
+    for (size_t at = 0; at < bytes.len; at++) {
+        char byte = bytes.ptr[at];
+
+        if (byte == '\r' || byte == '\n') {
+            sf_sha256_add(sha, sf_str_slice(bytes, start, at));
+            if (byte == '\r' || !*after_cr)
+                sf_sha256_add(sha, ends == AS_LF ? SF_STR("\n") : SF_STR("\r\n"));
+            start = at + 1;
+        }
+        *after_cr = byte == '\r';
+    }
+    sf_sha256_add(sha, sf_str_from(bytes, start));
+}
+
+static int hash_file(const char *path, enum line_ends ends, struct sf_digest *digest)
+{
+    struct sf_err ignored; /* reading the bundle has met, and reported, the same fault */
+    int fd = sf_bundle_open_file(path, &ignored);
+    char bytes[READ_SIZE];
+    struct sf_sha256 sha;
+    bool after_cr = false;
+    ssize_t count;
+
+    if (fd < 0)
+        return -1;
+    sf_sha256_init(&sha);
+    while ((count = sf_read_some(fd, bytes, sizeof(bytes), &ignored)) > 0) {
+        if (ends == AS_THEY_ARE)
+            sf_sha256_add(&sha, (struct sf_str){bytes, (size_t)count});
+        else
+            add_converted(&sha, (struct sf_str){bytes, (size_t)count}, ends, &after_cr);
+    }
+    close(fd);
+    *digest = sf_sha256_finish(&sha);
+    return count < 0 ? -1 : 0;
+}
+
+static void *hash_events(void *context)
+{
+    struct sf_integrity *integrity = context;
+
+    integrity->result = hash_file(integrity->events_path, AS_THEY_ARE, &integrity->digest);
+    return NULL;
+}
+
+void sf_integrity_start(struct sf_integrity *integrity, const struct sf_run *run)
+{
+    struct stat info;
+
+    integrity->events_path = run->events_path;
+    if (stat(run->events_path, &info) == 0 && info.st_size >= WORTH_A_THREAD)
+        integrity->has_thread =
+            pthread_create(&integrity->thread, NULL, hash_events, integrity) == 0;
+}
+
+void sf_integrity_release(struct sf_integrity *integrity)
+{
+    if (integrity->has_thread)
+        pthread_join(integrity->thread, NULL);
+    integrity->has_thread = false;
+}
+
+bool sf_bundle_is_sealed(const struct sf_run *run)
+{
+    struct sf_arena arena = {0};
+    bool is_sealed =
+        run->is_bundle &&
+        sf_path_exists(sf_path_join(&arena, run->path, sf_bundle_files[SF_INTEGRITY_FILE]));
+
+    sf_arena_release(&arena);
+    return is_sealed;
+}
+
+static bool is_digest(struct sf_str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (sf_hex_value(text.ptr[i]) < 0 || sf_is_upper(text.ptr[i]))
+            return false;
+    return text.len == SF_DIGEST_LEN;
+}
+
+static int read_seal(struct sf_arena *arena, const char *path, struct seal *seal,
+                     struct sf_err *err)
+{
+    static const struct sf_shape shape = {"integrity.json", "integrity_metadata_invalid",
+                                          seal_fields, NULL};
+    const struct sf_json *record = sf_bundle_read_json(arena, path, true, err);
+
+    if (!record)
+        return sf_invalid(err, shape.code, "%s", err->message);
+    if (sf_shape_read(&shape, arena, record, seal, err) < 0)
+        return -1;
+    SF_EACH_MEMBER (member, seal->files)
+        if (member->value->type != SF_JSON_STRING)
+            return sf_invalid(err, shape.code, "in integrity.json, each digest must be a string");
+    if (seal->algorithm && !sf_str_is(sf_json_text(seal->algorithm), "sha256"))
+        return sf_invalid(err, "integrity_algorithm_unsupported",
+                          "unsupported algorithm \"%s\"; only sha256 can be verified",
+                          sf_show(sf_json_text(seal->algorithm)).text);
+    for (int file = 0; file < SF_INTEGRITY_FILE; file++)
+        if (!is_digest(sf_json_get_text(seal->files, sf_bundle_files[file])))
+            return sf_invalid(err, shape.code,
+                              "the digest of %s must be 64 lowercase hexadecimal digits",
+                              sf_bundle_files[file]);
+    return 0;
+}
+
+static bool has_digest(const char *path, enum line_ends ends, struct sf_str wanted)
+{
+    struct sf_digest digest;
+
+    return hash_file(path, ends, &digest) == 0 && sf_str_equal(sf_digest_str(&digest), wanted);
+}
+
+static void report_mismatch(struct sf_issues *issues, const struct sf_run *run, const char *path,
+                            struct sf_str wanted)
+{
+    const char *cause = "The file was changed or damaged after it was sealed.";
+
+    if (has_digest(path, AS_LF, wanted) || has_digest(path, AS_CRLF, wanted))
+        cause = "Only its line endings were converted (LF and CRLF), as git's autocrlf does: put "
+                "'**/*.sftrace/* -text' in .gitattributes and check the bundle out again.";
+    sf_issues_add(issues, run, NULL, "integrity_mismatch", "SHA-256 mismatch. %s", cause)->path =
+        path;
+}
+
+void sf_integrity_finish(struct sf_integrity *integrity, const struct sf_run *run,
+                         struct sf_issues *issues)
+{
+    struct sf_arena *arena = &issues->arena;
+    const char *seal_path = sf_path_join(arena, run->path, sf_bundle_files[SF_INTEGRITY_FILE]);
+    bool was_threaded = integrity->has_thread;
+    struct seal seal = {0};
+    struct sf_err err;
+
+    sf_integrity_release(integrity);
+    if (!sf_path_exists(seal_path)) {
+        sf_issues_add(issues, run, NULL, "integrity_unverified",
+                      "Bundle has no integrity.json metadata.")
+            ->status = SF_EXIT_UNSEALED;
+        return;
+    }
+    if (read_seal(arena, seal_path, &seal, &err) < 0) {
+        struct sf_issue *issue = sf_issues_add(
+            issues, run, NULL, sf_arena_printf(arena, "%s", err.code), "%s", err.message);
+
+        issue->status = SF_EXIT_INVALID;
+        issue->path = seal_path;
+        return;
+    }
+    for (int file = 0; file < SF_INTEGRITY_FILE; file++) {
+        const char *path = sf_path_join(arena, run->path, sf_bundle_files[file]);
+        struct sf_str wanted = sf_json_get_text(seal.files, sf_bundle_files[file]);
+        bool fits =
+            file == SF_EVENTS_FILE && was_threaded
+                ? integrity->result == 0 && sf_str_equal(sf_digest_str(&integrity->digest), wanted)
+                : has_digest(path, AS_THEY_ARE, wanted);
+
+        if (!fits)
+            report_mismatch(issues, run, path, wanted);
+    }
+}

@@ -1,0 +1,58 @@
+/* Reading runs from bundles, folders of bundles, JSON Lines files and stdin. */
+#ifndef SF_TRACE_READ_H
+#define SF_TRACE_READ_H
+
+#include "base/output.h"
+#include "base/warn.h"
+#include "trace/run.h"
+
+/* What a stage does with runs. Any callback may be NULL; one that fails stops the reading. */
+struct sf_run_handler {
+    void *context;
+    int (*open)(void *context, struct sf_run *run, struct sf_err *err);
+    /* The event and all memory from `scratch` expire on return. */
+    int (*event)(void *context, struct sf_run *run, struct sf_event *event,
+                 struct sf_arena *scratch, struct sf_err *err);
+    /* The run was read to its end. */
+    int (*close)(void *context, struct sf_run *run, struct sf_err *err);
+    /* The run is about to be freed, closed or not. Follows every call of `open`. */
+    void (*release)(void *context, struct sf_run *run);
+
+    struct sf_output *out; /* flushed before waiting for input; a failed write stops the reading */
+    struct sf_warner warner;
+    bool checks_totals; /* the stage judges a wrong count of events itself; else it is a warning */
+    bool is_stepfork_strict; /* in a bundle, refuse blank lines and a byte order mark */
+    bool refuses_cut_short; /* take an unfinished recording at its word, totals and last line too */
+};
+
+/* Read each path in turn; "-" is stdin. On failure `err` names the file and line. */
+SF_MUST_USE int sf_read_runs(const sf_word_list *paths, const struct sf_run_handler *handler,
+                             struct sf_err *err);
+
+/* The two steps of that, for a stage that goes on after a bad source. */
+SF_MUST_USE int sf_find_sources(struct sf_arena *arena, const char *path, sf_word_list *sources,
+                                struct sf_err *err);
+SF_MUST_USE int sf_read_source(const char *source, const struct sf_run_handler *handler,
+                               struct sf_err *err);
+
+/* Whether a path is meant as a bundle, be it a good one or not. */
+bool sf_is_bundle_path(const char *path);
+
+/* --- Shared by the readers of bundles and of streams. --- */
+
+SF_MUST_USE int sf_read_bundle(const char *path, const struct sf_run_handler *handler,
+                               struct sf_err *err);
+SF_MUST_USE int sf_read_stream(const char *path, const struct sf_run_handler *handler,
+                               struct sf_err *err);
+
+SF_MUST_USE int sf_handler_open(const struct sf_run_handler *handler, struct sf_run *run,
+                                struct sf_err *err);
+SF_MUST_USE int sf_handler_event(const struct sf_run_handler *handler, struct sf_run *run,
+                                 struct sf_event *event, struct sf_arena *scratch,
+                                 struct sf_err *err);
+SF_MUST_USE int sf_handler_close(const struct sf_run_handler *handler, struct sf_run *run,
+                                 struct sf_err *err);
+/* Also frees the run. */
+void sf_handler_release(const struct sf_run_handler *handler, struct sf_run *run);
+
+#endif

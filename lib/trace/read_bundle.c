@@ -1,0 +1,200 @@
+/* A bundle as one run. Faults come in Stepfork's order: files, suffix, manifest, events,
+ * redactions. */
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/input.h"
+#include "redact/redact.h"
+#include "trace/bundle.h"
+#include "trace/read.h"
+
+struct bundle {
+    const struct sf_run_handler *handler;
+    struct sf_run *run;
+    const char *files[SF_INTEGRITY_FILE + 1];
+    struct sf_arena scratch;
+    size_t line;
+};
+
+struct redactions {
+    const struct sf_json *schema_version, *entries, *event_id, *path, *reason, *replacement;
+};
+
+static const char *const replacements[] = {SF_REDACTED, NULL};
+
+#define FIELD(member, ...) SF_FIELD(struct redactions, member, #member, __VA_ARGS__, )
+
+static const struct sf_field redactions_fields[] = {
+    FIELD(schema_version, TEXT, REQUIRED),
+    FIELD(entries, ARRAY, OPTIONAL),
+    {.name = {0}},
+};
+
+static const struct sf_field entry_fields[] = {
+    FIELD(event_id, NAME, REQUIRED),
+    FIELD(path, NAME, REQUIRED),
+    FIELD(reason, NAME, REQUIRED),
+    FIELD(replacement, WORD, OPTIONAL, .words = replacements),
+    {.name = {0}},
+};
+
+static int check_files(struct bundle *bundle, struct sf_err *err)
+{
+    const char *path = bundle->run->path;
+
+    if (!sf_path_is_folder(path)) {
+        if (sf_path_exists(path))
+            return sf_invalid(err, "missing_file",
+                              "%s is not a directory; a bundle is a folder of files", path);
+        return sf_invalid(err, "missing_file", "%s does not exist", path);
+    }
+    for (int file = 0; file <= SF_INTEGRITY_FILE; file++) {
+        bundle->files[file] = sf_path_join(&bundle->run->arena, path, sf_bundle_files[file]);
+        if (file != SF_INTEGRITY_FILE && !sf_path_exists(bundle->files[file]))
+            return sf_invalid(err, "missing_file", "missing required file: %s",
+                              bundle->files[file]);
+    }
+    if (sf_has_bundle_suffix(path))
+        return 0;
+
+    /* "." may well be a bundle. */
+    char *real = strcmp(path, ".") == 0 ? realpath(path, NULL) : NULL;
+    bool is_named_well = real && sf_has_bundle_suffix(real);
+    free(real);
+    if (is_named_well)
+        return 0;
+    sf_err_set(err, SF_EXIT_INVALID, "invalid_manifest",
+               "trace bundle path must end with " SF_BUNDLE_SUFFIX);
+    return sf_err_at(err, path, 0);
+}
+
+static int read_manifest(struct bundle *bundle, struct sf_err *err)
+{
+    struct sf_run *run = bundle->run;
+    const char *path = bundle->files[SF_MANIFEST_FILE];
+    const struct sf_json *record =
+        sf_bundle_read_json(&run->arena, path, bundle->handler->is_stepfork_strict, err);
+
+    if (!record)
+        return -1;
+    if (sf_manifest_read(&run->manifest, &run->arena, record, err) < 0)
+        return sf_err_at(err, path, 0);
+    run->is_cut_short = run->manifest.status == SF_RUNNING && !bundle->handler->refuses_cut_short &&
+                        !sf_path_exists(bundle->files[SF_INTEGRITY_FILE]);
+    if (run->is_cut_short) {
+        run->manifest.totals = (struct sf_totals){0};
+        sf_warn(&bundle->handler->warner,
+                "%s is still running or was cut short; its totals are ignored", run->path);
+    }
+    return 0;
+}
+
+static int take_line(struct bundle *bundle, struct sf_str text, bool is_terminated,
+                     struct sf_err *err)
+{
+    const struct sf_run_handler *handler = bundle->handler;
+    struct sf_event event;
+
+    bundle->line++;
+    sf_arena_reset(&bundle->scratch);
+    if (!sf_str_trim(text).len)
+        return handler->is_stepfork_strict
+                   ? sf_invalid(err, "invalid_json",
+                                "invalid JSON: a bundle cannot have a blank line")
+                   : 0;
+
+    const struct sf_json *record = sf_json_parse(&bundle->scratch, text, err);
+    if (!record && !is_terminated && bundle->run->is_cut_short) {
+        sf_warn(&handler->warner, "%s:%zu: dropped an unterminated last line",
+                bundle->run->events_path, bundle->line);
+        return 0;
+    }
+    if (!record && strcmp(err->code, "too_deep") == 0)
+        strcpy(err->code, "invalid_event");
+    if (!record || sf_event_read(&event, &bundle->scratch, record, err) < 0)
+        return -1;
+    event.text = sf_str_trim(text);
+    event.line = bundle->line;
+    return sf_handler_event(handler, bundle->run, &event, &bundle->scratch, err);
+}
+
+/* As in Python's text files, CR ends a line too, alone or before LF. */
+static int take_lines(struct bundle *bundle, struct sf_str text, struct sf_err *err)
+{
+    bool has_newline = sf_str_ends(text, "\n");
+
+    text.len -= has_newline;
+    do {
+        const char *carriage = memchr(text.ptr, '\r', text.len);
+        size_t len = carriage ? (size_t)(carriage - text.ptr) : text.len;
+
+        if (take_line(bundle, sf_str_slice(text, 0, len), has_newline || carriage, err) < 0)
+            return sf_err_at(err, bundle->run->events_path, bundle->line);
+        text = sf_str_from(text, len + 1);
+    } while (text.len);
+    return 0;
+}
+
+static int read_events(struct bundle *bundle, struct sf_err *err)
+{
+    struct sf_input in = {
+        .fd = sf_bundle_open_file(bundle->run->events_path, err),
+        .is_exact = bundle->handler->is_stepfork_strict,
+    };
+    struct sf_str line;
+    int rc;
+
+    if (in.fd < 0)
+        return -1;
+    while ((rc = sf_input_peek_line(&in, &line, err)) > 0 &&
+           (rc = take_lines(bundle, line, err)) == 0)
+        sf_input_consume(&in, line.len);
+    close(in.fd);
+    sf_input_release(&in);
+    return rc < 0 ? sf_err_at(err, bundle->run->events_path, bundle->line + 1) : 0;
+}
+
+static int read_redactions(struct bundle *bundle, struct sf_err *err)
+{
+    static const struct sf_shape file_shape = {"redactions.json", "invalid_manifest",
+                                               redactions_fields, NULL};
+    static const struct sf_shape entry_shape = {"a redaction entry", "invalid_manifest",
+                                                entry_fields, NULL};
+    struct sf_arena *arena = &bundle->run->arena;
+    const char *path = bundle->files[SF_REDACTIONS_FILE];
+    const struct sf_json *record =
+        sf_bundle_read_json(arena, path, bundle->handler->is_stepfork_strict, err);
+    struct redactions file = {0};
+
+    if (!record)
+        return -1;
+    if (sf_check_schema_version(record, err) < 0 ||
+        sf_shape_read(&file_shape, arena, record, &file, err) < 0)
+        return sf_err_at(err, path, 0);
+    SF_EACH_ITEM (entry, file.entries)
+        if (sf_shape_read(&entry_shape, arena, entry, &(struct redactions){0}, err) < 0)
+            return sf_err_at(err, path, 0);
+    bundle->run->redaction_entries = file.entries;
+    return 0;
+}
+
+int sf_read_bundle(const char *path, const struct sf_run_handler *handler, struct sf_err *err)
+{
+    struct sf_run *run = sf_run_new(SF_NO_STR);
+    struct bundle bundle = {.handler = handler, .run = run};
+    int rc = 0;
+
+    run->path = path;
+    run->is_bundle = run->has_manifest = true;
+    if (check_files(&bundle, err) < 0 || read_manifest(&bundle, err) < 0) {
+        sf_run_free(run);
+        return -1;
+    }
+    run->events_path = bundle.files[SF_EVENTS_FILE];
+    if (sf_handler_open(handler, run, err) < 0 || read_events(&bundle, err) < 0 ||
+        read_redactions(&bundle, err) < 0 || sf_handler_close(handler, run, err) < 0)
+        rc = -1;
+    sf_handler_release(handler, run);
+    sf_arena_release(&bundle.scratch);
+    return rc;
+}

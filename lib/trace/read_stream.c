@@ -1,0 +1,138 @@
+/* Runs as JSON Lines: telling them apart, and knowing when each has ended. */
+#include "redact/redact.h"
+#include "trace/read.h"
+#include "json/reader.h"
+
+struct stream {
+    const struct sf_run_handler *handler;
+    struct sf_json_reader reader;
+    struct sf_arena scratch;
+    struct sf_arena arena;
+    struct sf_map runs; /* by id; a closed run stays, with a NULL value */
+    struct sf_run *oldest, *newest;
+    struct sf_str latest_id; /* of the line before */
+    struct sf_run *latest;   /* NULL if that run has closed */
+};
+
+static void release_run(struct stream *stream, struct sf_run *run)
+{
+    *(run->older ? &run->older->newer : &stream->oldest) = run->newer;
+    *(run->newer ? &run->newer->older : &stream->newest) = run->older;
+    sf_map_put(&stream->runs, &stream->arena, sf_run_id(run))->value = NULL;
+    if (stream->latest == run)
+        stream->latest = NULL;
+    sf_handler_release(stream->handler, run);
+}
+
+static int close_run(struct stream *stream, struct sf_run *run, struct sf_err *err)
+{
+    int rc = sf_handler_close(stream->handler, run, err);
+
+    release_run(stream, run);
+    return rc;
+}
+
+static int open_run(struct stream *stream, struct sf_run *run, struct sf_err *err)
+{
+    struct sf_map_entry *entry = sf_map_put(&stream->runs, &stream->arena, sf_run_id(run));
+
+    entry->value = stream->latest = run;
+    stream->latest_id = entry->key;
+    run->path = run->events_path = stream->reader.path;
+    run->first_line = stream->reader.line;
+    run->older = stream->newest;
+    *(run->older ? &run->older->newer : &stream->oldest) = run;
+    stream->newest = run;
+    return sf_handler_open(stream->handler, run, err);
+}
+
+static int take_manifest(struct stream *stream, const struct sf_json *record, struct sf_err *err)
+{
+    struct sf_run *run = sf_run_new(SF_NO_STR);
+    struct sf_run *namesake;
+
+    run->has_manifest = true;
+    if (sf_manifest_read(&run->manifest, &run->arena, sf_json_copy(&run->arena, record), err) < 0 ||
+        ((namesake = sf_map_get(&stream->runs, sf_run_id(run))) &&
+         close_run(stream, namesake, err) < 0)) {
+        sf_run_free(run);
+        return -1;
+    }
+    return open_run(stream, run, err);
+}
+
+/* Make `stream->latest` the run that `event` belongs to. */
+static int find_run(struct stream *stream, const struct sf_event *event, struct sf_err *err)
+{
+    struct sf_str id = event->run_id ? sf_json_text(event->run_id) : stream->latest_id;
+
+    if (stream->latest && sf_str_equal(id, stream->latest_id))
+        return 0;
+
+    const struct sf_map_entry *entry = id.ptr ? sf_map_find(&stream->runs, id) : NULL;
+    if (entry && entry->value) {
+        stream->latest = entry->value;
+        stream->latest_id = entry->key;
+        return 0;
+    }
+    if (entry && event->type != SF_RUN_START)
+        return sf_fail(err, "event_after_end",
+                       "run %s has already ended, at its run_end or at its manifest's "
+                       "count of events; remove this event, or correct totals.events",
+                       sf_show(id).text);
+    if (!event->run_id) {
+        struct sf_digest content = sf_json_fingerprint(event->record);
+
+        id =
+            sf_derive_id(&stream->scratch, "run_", sf_digest_str(&content), stream->reader.records);
+    }
+    return open_run(stream, sf_run_new(id), err);
+}
+
+static int take_event(struct stream *stream, const struct sf_json *record, struct sf_err *err)
+{
+    struct sf_event event;
+
+    if (sf_event_read(&event, &stream->scratch, record, err) < 0 ||
+        find_run(stream, &event, err) < 0)
+        return -1;
+    event.text = stream->reader.text;
+    event.line = stream->reader.line;
+    if (sf_handler_event(stream->handler, stream->latest, &event, &stream->scratch, err) < 0)
+        return -1;
+    return event.is_last ? close_run(stream, stream->latest, err) : 0;
+}
+
+static int read_records(struct stream *stream, struct sf_err *err)
+{
+    const struct sf_json *record;
+    int rc;
+
+    while ((rc = sf_json_reader_next(&stream->reader, &stream->scratch, &record, err)) > 0) {
+        rc = sf_is_manifest(record) ? take_manifest(stream, record, err)
+                                    : take_event(stream, record, err);
+        if (rc < 0)
+            return sf_err_at(err, stream->reader.path, stream->reader.line);
+    }
+    if (rc < 0 && strcmp(err->code, "too_deep") == 0)
+        strcpy(err->code, "invalid_event");
+    while (rc == 0 && stream->oldest)
+        rc = close_run(stream, stream->oldest, err);
+    return rc;
+}
+
+int sf_read_stream(const char *path, const struct sf_run_handler *handler, struct sf_err *err)
+{
+    struct stream stream = {.handler = handler, .reader.input.flush = handler->out};
+
+    if (sf_json_reader_open(&stream.reader, path, err) < 0)
+        return -1;
+
+    int rc = read_records(&stream, err);
+    while (stream.oldest)
+        release_run(&stream, stream.oldest);
+    sf_json_reader_close(&stream.reader);
+    sf_arena_release(&stream.scratch);
+    sf_arena_release(&stream.arena);
+    return rc;
+}

@@ -1,0 +1,34 @@
+/* One run held whole in memory, for the stages that go back and forth in it. */
+#ifndef SF_TRACE_RECORDING_H
+#define SF_TRACE_RECORDING_H
+
+#include "base/warn.h"
+#include "trace/call.h"
+#include "trace/issues.h"
+#include "trace/tally.h"
+
+/* Set the options, and leave the rest zero. */
+struct sf_recording {
+    bool redacts;       /* redact at the full level while loading */
+    bool checks_hashes; /* list in `issues` the stored fingerprints that do not fit */
+    struct sf_warner warner;
+
+    struct sf_arena arena;
+    const char *path;
+    struct sf_manifest manifest; /* completed from the events */
+    SF_VEC(struct sf_event *) events;
+    SF_VEC(struct sf_call *) calls; /* in the order made, nested ones too */
+    const struct sf_event *start;   /* the first run_start, or NULL */
+    const struct sf_event *end;     /* the last run_end, or NULL */
+    struct sf_issues issues;
+};
+
+/*
+ * Load the one run at `path`; none or several is an error. The events' `node`, `call` and `role`
+ * stay valid, and a call's node has its sf_call as `state`. Release it even if this fails.
+ */
+SF_MUST_USE int sf_recording_load(struct sf_recording *recording, const char *path,
+                                  struct sf_err *err);
+void sf_recording_release(struct sf_recording *recording);
+
+#endif

@@ -1,0 +1,50 @@
+/* sf-hash: redaction, fingerprints and sealing. */
+#include "redact/redact.h"
+#include "runs.h"
+#include "values.h"
+
+int main(int argc, char **argv)
+{
+    struct hash_options options = {0};
+    bool prints_values = false;
+    bool prints_canonical_text = false;
+    const struct sf_option table[] = {
+        {"redact", "full|compat", "which secrets to remove; compat is Stepfork's rules",
+         .choice = &options.level, .choices = sf_redact_level_names},
+        {"seal", "OUT.sftrace", "write the one run as a bundle", .text = &options.seal},
+        {"seal-into", "DIR", "write each run as DIR/RUN_ID.sftrace", .text = &options.seal_into},
+        {"overwrite", NULL, "replace a bundle that exists", .flag = &options.may_overwrite},
+        {"rehash", NULL, "accept edits: replace stored hashes and totals",
+         .flag = &options.rehashes},
+        {"partial", NULL, "seal a run that is incomplete", .flag = &options.is_partial},
+        {"value", NULL, "read any JSON values, and print their fingerprints",
+         .flag = &prints_values},
+        {"canonical", NULL, "read any JSON values, and print the text that is hashed",
+         .flag = &prints_canonical_text},
+        {0},
+    };
+    struct sf_cli cli = {
+        .name = "sf-hash",
+        .usage = "[OPTION...] [PATH...]",
+        .summary =
+            "Redact and fingerprint each event, then print the stream or seal it as a bundle.",
+        .example = "sf-validate events.jsonl | sf-hash --seal run.sftrace\n"
+                   "echo '{\"b\":1.50,\"a\":null}' | sf-hash --canonical",
+        .options = table,
+        .writes_stream = true,
+    };
+    struct sf_err err = {0};
+
+    if (sf_cli_parse(&cli, argc, argv, &err) < 0 || sf_cli_default_to_stdin(&cli, &err) < 0)
+        return sf_cli_finish(&cli, -1, &err);
+
+    bool reads_values = prints_values || prints_canonical_text;
+    if (reads_values + !!options.seal + !!options.seal_into > 1)
+        return sf_cli_finish(&cli, sf_usage(&err, "choose one of --seal, --seal-into and --value"),
+                             &err);
+    cli.writes_stream = !options.seal;
+
+    int result = reads_values ? hash_values(&cli, prints_canonical_text, &err)
+                              : hash_runs(&cli, &options, &err);
+    return sf_cli_finish(&cli, result, &err);
+}

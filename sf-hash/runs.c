@@ -1,0 +1,207 @@
+#include "runs.h"
+
+#include "base/file.h"
+#include "base/process.h"
+#include "trace/integrity.h"
+#include "trace/print.h"
+#include "trace/read.h"
+#include "trace/rules.h"
+#include "trace/writer.h"
+
+static const char rehash_advice[] = "If the edit was meant, pass --rehash.";
+
+struct hasher {
+    struct sf_cli *cli;
+    const struct hash_options *options;
+    size_t runs;
+    struct sf_writer *sealed; /* with --seal, it waits until all input has been read */
+    struct sf_map names;      /* with --seal-into, those given out */
+};
+
+struct run_state {
+    struct sf_redactor redactor;
+    struct sf_issues issues;
+    struct sf_integrity integrity;
+    bool checks_integrity;
+    struct sf_writer *writer; /* NULL when printing a stream */
+};
+
+/* An id from a trace never steers a path, and two ids never share one. */
+static const char *path_for(struct hasher *hasher, struct sf_run *run)
+{
+    struct sf_arena *arena = &run->arena;
+    const char *name = sf_path_safe_name(arena, sf_run_id(run));
+
+    if (!sf_str_is(sf_run_id(run), name))
+        name = sf_arena_printf(arena, "%s-%.8s", name, sf_sha256_of(sf_run_id(run)).hex);
+
+    const char *unique = name;
+    for (size_t copy = 2; !sf_map_add(&hasher->names, &hasher->cli->arena, sf_str_of(unique));
+         copy++)
+        unique = sf_arena_printf(arena, "%s-%zu", name, copy);
+    return sf_path_join(arena, hasher->options->seal_into,
+                        sf_arena_printf(arena, "%s" SF_BUNDLE_SUFFIX, unique));
+}
+
+static void print_manifest(struct hasher *hasher, struct sf_run *run, struct run_state *state)
+{
+    struct sf_manifest manifest = run->manifest;
+
+    sf_manifest_redact(&manifest, &state->redactor, &run->arena);
+    if (hasher->options->rehashes)
+        manifest.totals = (struct sf_totals){0};
+    sf_print_manifest(&hasher->cli->out.buf, &manifest);
+}
+
+static int open_run(void *context, struct sf_run *run, struct sf_err *err)
+{
+    struct hasher *hasher = context;
+    const struct hash_options *options = hasher->options;
+    struct run_state *state = run->state = SF_NEW(&run->arena, struct run_state);
+
+    state->redactor.level = (enum sf_redact_level)options->level;
+    if (hasher->runs++ && options->seal)
+        return sf_invalid(
+            err, "several_runs",
+            "the input holds more than one run; --seal-into DIR writes a bundle for each");
+    if (sf_check_id(run->manifest.run_id, state->redactor.level, err) < 0)
+        return -1;
+    state->checks_integrity = !options->rehashes && sf_bundle_is_sealed(run);
+    if (state->checks_integrity)
+        sf_integrity_start(&state->integrity, run);
+    if (options->seal || options->seal_into) {
+        state->writer = sf_writer_open(options->seal ? options->seal : path_for(hasher, run),
+                                       options->may_overwrite, err);
+        return state->writer ? 0 : -1;
+    }
+    if (run->has_manifest)
+        print_manifest(hasher, run, state);
+    return 0;
+}
+
+static int check_event(const struct hasher *hasher, const struct sf_run *run,
+                       struct sf_event *event, struct sf_err *err)
+{
+    struct run_state *state = run->state;
+
+    if (sf_check_id(event->id, state->redactor.level, err) < 0 ||
+        sf_check_id(event->parent_id, state->redactor.level, err) < 0)
+        return -1;
+    if (hasher->options->rehashes)
+        event->input_hash = event->output_hash = NULL;
+    sf_rules_check_hashes(&state->issues, run, event, false);
+    if (sf_issues_fail(&state->issues, rehash_advice, err) < 0)
+        return -1;
+    if (!event->run_id)
+        event->run_id = run->manifest.run_id;
+    if (state->writer)
+        sf_rules_check_event(&state->issues, run, event);
+    return sf_issues_fail(&state->issues, "Nothing was sealed.", err);
+}
+
+static int hash_event(void *context, struct sf_run *run, struct sf_event *event,
+                      struct sf_arena *scratch, struct sf_err *err)
+{
+    struct hasher *hasher = context;
+    struct run_state *state = run->state;
+
+    if (check_event(hasher, run, event, err) < 0)
+        return -1;
+
+    sf_finding_list findings = sf_event_redact(event, &state->redactor, scratch);
+    sf_event_fingerprint(event, scratch);
+    if (state->writer)
+        return sf_writer_add(state->writer, event, &findings, scratch, err);
+    sf_json_write_line(&hasher->cli->out.buf, sf_event_to_json(event, scratch));
+    return 0;
+}
+
+/* A stream that merely stops may have lost its end, and with it an earlier stage's error. */
+static int check_complete(struct sf_run *run, struct sf_err *err)
+{
+    struct run_state *state = run->state;
+
+    if (!run->is_bundle && !run->counts[SF_RUN_END] && sf_run_declared_count(run) < 0 &&
+        !(run->has_manifest && run->manifest.status == SF_RUNNING))
+        sf_issues_add(&state->issues, run, NULL, "unfinished_run",
+                      "The run has no run_end, so its input may have been cut off.");
+    sf_rules_check_whole(&state->issues, run,
+                         sf_tally_manifest(&state->writer->tally, run, &run->arena).status);
+    return sf_issues_fail(&state->issues, "To seal it as it is, pass --partial.", err);
+}
+
+static int commit(struct hasher *hasher, struct sf_writer *writer, struct sf_err *err)
+{
+    struct sf_arena arena = {0};
+    struct sf_json *line = sf_json_object(&arena);
+    int rc = sf_writer_commit(writer, err);
+
+    sf_json_set_cstring(&arena, line, "path", writer->draft.target);
+    if (rc == 0 && hasher->options->seal_into)
+        sf_json_write_line(&hasher->cli->out.buf, line);
+    sf_arena_release(&arena);
+    return rc;
+}
+
+static int close_run(void *context, struct sf_run *run, struct sf_err *err)
+{
+    struct hasher *hasher = context;
+    struct run_state *state = run->state;
+
+    if (!hasher->options->rehashes)
+        sf_rules_check_count(&state->issues, run);
+    if (state->checks_integrity)
+        sf_integrity_finish(&state->integrity, run, &state->issues);
+    if (sf_issues_fail(&state->issues, rehash_advice, err) < 0)
+        return -1;
+    if (!state->writer)
+        return 0;
+    if ((!hasher->options->is_partial && check_complete(run, err) < 0) ||
+        sf_writer_seal(state->writer, run, &state->redactor, err) < 0)
+        return -1;
+    if (hasher->options->seal_into)
+        return commit(hasher, state->writer, err);
+    hasher->sealed = state->writer;
+    state->writer = NULL;
+    return 0;
+}
+
+static void release_run(void *context, struct sf_run *run)
+{
+    struct run_state *state = run->state;
+
+    (void)context;
+    sf_writer_free(state->writer);
+    sf_integrity_release(&state->integrity);
+    sf_redactor_release(&state->redactor);
+    sf_arena_release(&state->issues.arena);
+}
+
+int hash_runs(struct sf_cli *cli, const struct hash_options *options, struct sf_err *err)
+{
+    struct hasher hasher = {.cli = cli, .options = options};
+    struct sf_run_handler handler = {
+        .context = &hasher,
+        .open = open_run,
+        .event = hash_event,
+        .close = close_run,
+        .release = release_run,
+        .out = &cli->out,
+        .warner = sf_cli_warner(cli),
+        .checks_totals = true,
+    };
+    bool seals = options->seal || options->seal_into;
+
+    if (seals) {
+        sf_draft_clean_up_on_signals();
+        sf_allow_many_files(); /* each open run has one, and many may interleave */
+    }
+
+    int rc = sf_read_runs(&cli->operands, &handler, err);
+    if (rc == 0 && seals && !hasher.runs)
+        rc = sf_fail(err, "no_runs", "the input holds no run, so nothing was sealed");
+    if (rc == 0 && hasher.sealed)
+        rc = commit(&hasher, hasher.sealed, err);
+    sf_writer_free(hasher.sealed);
+    return rc;
+}

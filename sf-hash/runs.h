@@ -1,0 +1,19 @@
+/* Redacting and fingerprinting runs, into a stream or into bundles. */
+#ifndef SF_HASH_RUNS_H
+#define SF_HASH_RUNS_H
+
+#include "base/cli.h"
+
+struct hash_options {
+    int level;             /* an sf_redact_level */
+    const char *seal;      /* the bundle to write, or NULL */
+    const char *seal_into; /* the folder to write bundles into, or NULL */
+    bool may_overwrite;
+    bool rehashes;
+    bool is_partial;
+};
+
+SF_MUST_USE int hash_runs(struct sf_cli *cli, const struct hash_options *options,
+                          struct sf_err *err);
+
+#endif

@@ -1,0 +1,9 @@
+/* --value and --canonical: fingerprints of any JSON values, with no redaction. */
+#ifndef SF_HASH_VALUES_H
+#define SF_HASH_VALUES_H
+
+#include "base/cli.h"
+
+SF_MUST_USE int hash_values(struct sf_cli *cli, bool prints_canonical_text, struct sf_err *err);
+
+#endif

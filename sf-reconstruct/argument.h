@@ -1,0 +1,15 @@
+/* The values that one argument of a tool has had. */
+#ifndef SF_RECONSTRUCT_ARGUMENT_H
+#define SF_RECONSTRUCT_ARGUMENT_H
+
+#include "model.h"
+
+void argument_add(struct argument *argument, struct sf_arena *arena, const struct sf_json *value);
+
+/* Its ArgumentProfile. */
+const struct sf_json *argument_to_json(const struct argument *argument, struct sf_arena *arena);
+
+/* Its JSON Schema. */
+const struct sf_json *argument_schema(const struct argument *argument, struct sf_arena *arena);
+
+#endif

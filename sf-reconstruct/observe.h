@@ -1,0 +1,10 @@
+/* Reading runs into the model. */
+#ifndef SF_RECONSTRUCT_OBSERVE_H
+#define SF_RECONSTRUCT_OBSERVE_H
+
+#include "base/cli.h"
+#include "model.h"
+
+SF_MUST_USE int observe_runs(struct model *model, struct sf_cli *cli, struct sf_err *err);
+
+#endif

@@ -1,0 +1,239 @@
+#include "replayer.h"
+
+#include "policy.h"
+#include "trace/sanitize.h"
+
+/* A recorded call's `state` points at one of these once it, or a call around it, was reached. */
+static char answered;
+static char executed;
+
+static struct sf_shown label_of(const struct sf_event *request, struct sf_arena *arena)
+{
+    return sf_show(sf_event_label(request, arena));
+}
+
+struct sf_answer replayer_diverge(struct replayer *replayer, const struct sf_json *why)
+{
+    if (!replayer->divergence)
+        replayer->divergence = sf_json_copy(&replayer->arena, why);
+    return (struct sf_answer){.action = SF_DIVERGED, .body = replayer->divergence};
+}
+
+int replayer_begin(struct replayer *replayer, struct sf_err *err)
+{
+    const struct sf_issues *issues = &replayer->recording.issues;
+
+    if (policy_check_options(replayer, err) < 0)
+        return -1;
+    if (issues->list.count) {
+        const struct sf_issue *first = &issues->list.items[0];
+        const char *code = first->event_id ? "invalid_fingerprint" : first->code;
+
+        replayer_diverge(
+            replayer, divergence(&replayer->arena, code,
+                                 "%s%s The bundle was changed; see sf validate --verify-integrity",
+                                 first->message, first->event_id ? "." : ""));
+    }
+    return 0;
+}
+
+static bool is_hidden(const struct sf_call *call)
+{
+    return call->outer && call->outer->state == &answered;
+}
+
+static struct sf_call *next_recorded(struct replayer *replayer)
+{
+    for (; replayer->cursor < replayer->recording.calls.count; replayer->cursor++) {
+        struct sf_call *call = replayer->recording.calls.items[replayer->cursor];
+
+        if (!is_hidden(call))
+            return call;
+        call->state = &answered;
+    }
+    return NULL;
+}
+
+static struct sf_json *describe_call(const struct sf_event *request, struct sf_arena *arena)
+{
+    struct sf_json *call = sf_json_object(arena);
+
+    sf_json_set_cstring(arena, call, "kind", sf_call_kind(request));
+    sf_json_set_cstring(arena, call, "label", label_of(request, arena).text);
+    return call;
+}
+
+struct sf_json *replayer_pending(const struct replayer *replayer, struct sf_arena *arena)
+{
+    struct sf_json *pending = sf_json_array(arena);
+
+    for (size_t i = replayer->cursor; i < replayer->recording.calls.count; i++) {
+        const struct sf_call *call = replayer->recording.calls.items[i];
+
+        if (!call->outer || call->outer->state == &executed)
+            sf_json_push(arena, pending, describe_call(call->request, arena));
+    }
+    return pending;
+}
+
+const struct sf_json *replayer_leftovers(const struct replayer *replayer, struct sf_arena *arena)
+{
+    const struct sf_json *pending = replayer_pending(replayer, arena);
+    const struct sf_json *next = sf_json_at(pending, 0);
+
+    if (!next)
+        return NULL;
+    return divergence(
+        arena, "calls_left_over",
+        "replay ended before consuming %zu recorded dependency call(s); the next is %s '%s'",
+        sf_json_count(pending), sf_json_get_text(next, "kind").ptr,
+        sf_json_get_text(next, "label").ptr);
+}
+
+struct sf_json *replayer_reached(const struct replayer *replayer, struct sf_arena *arena)
+{
+    struct sf_json *calls = sf_json_array(arena);
+
+    SF_EACH (reached, &replayer->reached) {
+        struct sf_json *call = describe_call(reached->request, arena);
+
+        sf_json_set_cstring(arena, call, "action",
+                            reached->was_executed ? "executed" : "substituted");
+        sf_json_push(arena, calls, call);
+    }
+    return calls;
+}
+
+/* Why `live` is not a call of the same thing as `recorded`, or NULL. */
+static const struct sf_json *check_identity(struct replayer *replayer,
+                                            const struct sf_event *recorded,
+                                            const struct sf_event *live, struct sf_arena *arena)
+{
+    size_t number = replayer->reached.count + 1;
+
+    if (recorded->type != live->type)
+        return divergence(arena, "kind_mismatch",
+                          "call #%zu: expected %s '%s' but the agent called %s '%s'", number,
+                          sf_call_kind(recorded), label_of(recorded, arena).text,
+                          sf_call_kind(live), label_of(live, arena).text);
+    if (!values_agree(&replayer->redactor, arena, recorded->name, live->name))
+        return divergence(arena, "tool_mismatch",
+                          "call #%zu: expected tool '%s' but the agent called '%s'", number,
+                          label_of(recorded, arena).text, label_of(live, arena).text);
+    if (!values_agree(&replayer->redactor, arena, recorded->model, live->model))
+        return divergence(arena, "model_mismatch",
+                          "call #%zu: expected model '%s' but the agent used '%s'", number,
+                          sf_show(sf_json_text(recorded->model)).text,
+                          sf_show(sf_json_text(live->model)).text);
+    if (!values_agree(&replayer->redactor, arena, recorded->provider, live->provider))
+        return divergence(
+            arena, "provider_mismatch", "call #%zu: expected provider '%s' but the agent used '%s'",
+            number, sf_show(sf_str_or(sf_json_text(recorded->provider), SF_STR("(none)"))).text,
+            sf_show(sf_str_or(sf_json_text(live->provider), SF_STR("(none)"))).text);
+    return NULL;
+}
+
+static const struct sf_json *check_input(struct replayer *replayer, const struct sf_event *recorded,
+                                         const struct sf_event *live, struct sf_arena *arena)
+{
+    int digits = replayer->is_verbose ? SF_DIGEST_LEN : 12;
+
+    if (values_agree(&replayer->redactor, arena, recorded->input, live->input) ||
+        policy_frees_input(replayer, recorded, arena))
+        return NULL;
+
+    struct mismatch found = find_mismatch(&replayer->redactor, arena, recorded->input, live->input);
+    struct sf_json *why = divergence(
+        arena, "input_mismatch",
+        "call #%zu: %s '%s' input diverged from the recording at %s: expected %s, got %s "
+        "(fingerprints %.*s and %.*s)",
+        replayer->reached.count + 1, sf_call_kind(live), label_of(live, arena).text,
+        sf_show(found.path).text, found.expected.ptr, found.actual.ptr, digits,
+        found.expected_fingerprint.hex, digits, found.actual_fingerprint.hex);
+    return with_mismatch(arena, why, &found);
+}
+
+static struct sf_answer substitute(struct replayer *replayer, const struct sf_call *recorded,
+                                   struct sf_arena *arena)
+{
+    if (!sf_call_has_outcome(recorded))
+        return replayer_diverge(
+            replayer, divergence(arena, "no_outcome",
+                                 "call #%zu: %s '%s' has no recorded result to answer with",
+                                 replayer->reached.count + 1, sf_call_kind(recorded->request),
+                                 label_of(recorded->request, arena).text));
+
+    const struct sf_json *failure = sf_call_failure(recorded, arena);
+    const struct sf_json *body = failure ? failure : recorded->result->output;
+
+    /* A bundle redacted less fully may hand the agent a secret, which messages must not show. */
+    sf_redact(&replayer->redactor, arena, body);
+    return (struct sf_answer){failure ? SF_RAISE : SF_RETURN, body, recorded};
+}
+
+static struct sf_answer answer_call(void *context, const struct sf_event *live,
+                                    struct sf_arena *scratch)
+{
+    struct replayer *replayer = context;
+    struct sf_call *recorded = next_recorded(replayer);
+    const struct sf_json *why =
+        replayer->divergence ? replayer->divergence : policy_refuse_all(replayer, live, scratch);
+
+    if (why)
+        return replayer_diverge(replayer, why);
+    if (!recorded)
+        return replayer_diverge(replayer,
+                                divergence(scratch, "calls_exhausted",
+                                           "unexpected %s call '%s': all %zu recorded dependency "
+                                           "call(s) were already consumed",
+                                           sf_call_kind(live), label_of(live, scratch).text,
+                                           replayer->reached.count));
+    if ((why = check_identity(replayer, recorded->request, live, scratch)) ||
+        (why = check_input(replayer, recorded->request, live, scratch)))
+        return replayer_diverge(replayer, why);
+
+    struct sf_answer answer = policy_decide(replayer, recorded->request, live, scratch);
+    if (answer.action == SF_DIVERGED)
+        return replayer_diverge(replayer, answer.body);
+    if (answer.action == SF_RETURN)
+        answer = substitute(replayer, recorded, scratch);
+    if (answer.action == SF_DIVERGED)
+        return answer;
+    recorded->state = answer.action == SF_EXECUTE ? &executed : &answered;
+    replayer->cursor++;
+    SF_PUSH(&replayer->arena, &replayer->reached,
+            (struct reached_call){recorded->request, answer.action == SF_EXECUTE});
+    return answer;
+}
+
+static void learn_secrets(void *context, const struct sf_event *event, struct sf_arena *scratch)
+{
+    struct replayer *replayer = context;
+    struct sf_event copy = *event;
+
+    sf_event_redact(&copy, &replayer->redactor, scratch);
+}
+
+static struct sf_json *give_status(void *context, struct sf_arena *scratch)
+{
+    const struct replayer *replayer = context;
+    struct sf_json *status = sf_json_object(scratch);
+
+    sf_json_set(scratch, status, "calls", replayer_reached(replayer, scratch));
+    sf_json_set(scratch, status, "pending", replayer_pending(replayer, scratch));
+    sf_json_set(scratch, status, "divergence", replayer->divergence);
+    sf_json_set(scratch, status, "leftovers", replayer_leftovers(replayer, scratch));
+    return status;
+}
+
+struct sf_oracle replayer_oracle(struct replayer *replayer)
+{
+    return (struct sf_oracle){replayer, answer_call, learn_secrets, give_status};
+}
+
+void replayer_release(struct replayer *replayer)
+{
+    sf_recording_release(&replayer->recording);
+    sf_redactor_release(&replayer->redactor);
+    sf_arena_release(&replayer->arena);
+}

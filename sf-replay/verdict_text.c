@@ -1,0 +1,57 @@
+#include "base/text.h"
+#include "verdict.h"
+
+enum {
+    MOST_CALLS_LISTED = 40
+};
+
+/* "reproduced_failure" as REPRODUCED FAILURE. */
+static const char *capitals(struct sf_str word, struct sf_arena *arena)
+{
+    char *text = sf_arena_printf(arena, "%.*s", SF_FMT(word));
+
+    for (char *at = text; *at; at++)
+        *at = (char)(sf_is_lower(*at) ? *at - 'a' + 'A' : ' ');
+    return text;
+}
+
+static void put_calls(struct sf_buf *out, struct replayer *replayer)
+{
+    const struct sf_json *calls = replayer_reached(replayer, &replayer->arena);
+    size_t count = sf_json_count(calls);
+    size_t first = replayer->is_verbose ? 0 : count - SF_MIN(count, MOST_CALLS_LISTED);
+
+    if (first)
+        sf_text_line(out, "  ... %zu earlier call%s (--verbose lists all)", first,
+                     sf_plural(first));
+    for (size_t i = first; i < count; i++) {
+        const struct sf_json *call = sf_json_at(calls, i);
+
+        sf_text_line(out, "  %3zu. %-4s %s: %s", i + 1, sf_json_get_text(call, "kind").ptr,
+                     sf_json_get_text(call, "label").ptr, sf_json_get_text(call, "action").ptr);
+    }
+}
+
+void verdict_put_text(struct sf_buf *out, const struct sf_json *verdict, struct replayer *replayer)
+{
+    struct sf_arena *arena = &replayer->arena;
+    const struct sf_json *failure = sf_json_get(verdict, "failure");
+    struct sf_str word = sf_json_get_text(verdict, "verdict");
+    struct sf_str message = sf_json_get_text(verdict, "message");
+    bool calls_diverged =
+        replayer->divergence || sf_count_or(sf_json_dig(verdict, "calls.left_over"), 0);
+
+    sf_text_line(out, "Replay of %s (%s)", replayer->recording.path,
+                 sf_policy_names[replayer->mode]);
+    put_calls(out, replayer);
+    sf_text_line(out, "Dependency matching: %s", calls_diverged ? "DIVERGED" : "COMPLETE");
+    if (sf_json_is_set(failure))
+        sf_text_line(out, "Execution: RAISED %s: %s", sf_json_get_text(failure, "type").ptr,
+                     sf_json_get_text(failure, "message").ptr);
+    sf_text_line(out, "Recorded behavior: %s",
+                 capitals(sf_json_get_text(verdict, "behavior"), arena));
+    sf_text_line(out, "Status: %s",
+                 sf_str_is(word, "matched") ? "COMPLETED" : capitals(word, arena));
+    if (message.len)
+        sf_text_line(out, "  %.*s", SF_FMT(message));
+}

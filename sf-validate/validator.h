@@ -1,0 +1,25 @@
+/* Applying every check to each run that is read. */
+#ifndef SF_VALIDATE_VALIDATOR_H
+#define SF_VALIDATE_VALIDATOR_H
+
+#include "checks.h"
+#include "gate.h"
+#include "report.h"
+
+struct validator {
+    bool is_partial;
+    struct checks checks;
+    struct gate gate;
+    struct report report;
+
+    /* Of the source being read. */
+    const char *source;
+    struct sf_err fault;
+    bool has_reported_fault;
+};
+
+/* Issues go to the report, so this fails only if stdout or an expression does. */
+SF_MUST_USE int validator_check_paths(struct validator *validator, const sf_word_list *paths,
+                                      struct sf_err *err);
+
+#endif
