@@ -1,0 +1,73 @@
+load helpers
+
+# ask TOOL ARGUMENTS...: a call for each.
+ask() {
+    local tool=$1 arguments
+    for arguments in "${@:2}"; do
+        printf '{"tool_name":"%s","arguments":%s}\n' "$tool" "$arguments"
+    done
+}
+
+invoices() {
+    sf-reconstruct "$STREAMS/invoice-agent.jsonl" >system.json
+}
+
+@test "an exact call gets the recorded response, as it was written" {
+    invoices
+    sf_run 0 sf-match system.json < <(ask lookup_invoice '{"invoice_id":"inv_1001"}')
+    has "$output" '"source":"replay","threshold":0.5,"response":{"status":"paid","amount":129.0},"similarity":1.0'
+}
+
+@test "a miss gives the closest candidate and its score" {
+    invoices
+    sf_run 0 sf-match system.json < <(ask lookup_invoice '{"invoice_id":"does_not_exist"}')
+    has "$output" '"source":"unavailable","threshold":0.5,"response":null,"similarity":null,"closest_candidate":{"arguments":{"invoice_id":"inv_1001"},"response":{"status":"paid","amount":129.0},"observed_at":"2026-01-01T09:00:02Z"'
+    has "$output" '"closest_similarity":0.09090909090909091'
+    sf_run 0 sf-match system.json < <(ask unknown {})
+    gives '.[0] | [.source, .closest_candidate]' '["unavailable",null]'
+}
+
+@test "with raise, the first miss ends it" {
+    invoices
+    sf_run 1 sf-match system.json --on-unavailable raise < <(ask lookup_invoice '{"invoice_id":"does_not_exist"}' '{"invoice_id":"inv_1001"}')
+    gives 'map(.source // .sf_error)' '["unavailable","tool_call_unavailable"]'
+    has "$stderr" "tool call to 'lookup_invoice' has no replayable match — closest candidate scored 0.09 (threshold 0.50)"
+}
+
+@test "--no-guard answers by similarity alone, down to the threshold" {
+    invoices
+    sf_run 0 sf-match system.json --no-guard < <(ask lookup_invoice '{"invoice_id":"inv_1006"}')
+    gives '.[0] | [.similarity, .response.status]' '[0.875,"paid"]'
+    sf_run 0 sf-match system.json --no-guard --threshold 0.9 < <(ask lookup_invoice '{"invoice_id":"inv_1006"}')
+    gives '.[0].source' '"unavailable"'
+}
+
+@test "a run's tool calls are answered, and its other lines passed over" {
+    sf-reconstruct "$BUNDLES" >system.json
+    sf_run 0 sf-match system.json < <(sf-cat "$BUNDLES")
+    gives 'map([.source, .error.error_type])' '[["replay","TimeoutError"],["replay",null],["replay",null]]'
+}
+
+@test "a secret in a call matches its redacted example, and is not echoed" {
+    whole_run "$(called t '{"api_key":"old"}' 7)" | sf-reconstruct >system.json
+    sf_run 0 sf-match system.json < <(ask t '{"api_key":"new-FAKE"}')
+    gives '.[0].response' 7
+    lacks "$output" FAKE
+}
+
+@test "several systems are never guessed between" {
+    sf-reconstruct "$STREAMS"/*.jsonl >system.json
+    sf_run 2 sf-match system.json </dev/null
+    has "$stderr" "choose one with --agent"
+    sf_run 0 sf-match system.json --agent support-team --text < <(ask search_docs '{"query":"what is the refund policy"}')
+    has "$output" "Refunds are given for 30 days."
+}
+
+@test "it answers each call before it reads the next" {
+    invoices
+    coproc sf-match system.json 3>&-
+    ask lookup_invoice '{"invoice_id":"inv_1002"}' >&"${COPROC[1]}"
+    read -r -t 20 output <&"${COPROC[0]}"
+    gives '.[0].response.status' '"open"'
+    kill "$COPROC_PID"
+}

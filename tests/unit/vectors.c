@@ -1,0 +1,73 @@
+/* The vector loops against plain ones, at every offset. It needs no library, so it runs on Arm too.
+ */
+#include "base/utf8.h"
+#include "check.h"
+#include "json/scan.h"
+
+enum {
+    LENGTH = 200
+};
+
+static void scanning_stops_at_each_special_byte(void)
+{
+    char text[48];
+
+    for (int byte = 0; byte < 256; byte++) {
+        bool is_special = byte == '"' || byte == '\\' || byte < 0x20;
+
+        for (size_t at = 0; at < sizeof(text); at++) {
+            memset(text, 'x', sizeof(text));
+            text[at] = (char)byte;
+            CHECK(sf_scan_special(text, text + sizeof(text)) ==
+                  text + (is_special ? at : sizeof(text)));
+            CHECK(sf_scan_special(text, text + at) == text + at);
+        }
+    }
+}
+
+static void validation_finds_each_fault_wherever_it_falls(void)
+{
+    static const struct {
+        const char *bytes;
+        bool is_valid;
+    } cases[] = {
+        {"\xC2\x80", true},
+        {"\xDF\xBF", true},
+        {"\xE0\xA0\x80", true},
+        {"\xED\x9F\xBF", true},
+        {"\xEF\xBF\xBF", true},
+        {"\xF0\x90\x80\x80", true},
+        {"\xF4\x8F\xBF\xBF", true},
+        {"\x80", false},
+        {"\xC0\x80", false},
+        {"\xC1\xBF", false},
+        {"\xC2", false},
+        {"\xE0\x9F\xBF", false},
+        {"\xE2\x82", false},
+        {"\xED\xA0\x80", false},
+        {"\xF0\x8F\xBF\xBF", false},
+        {"\xF0\x9F\x98", false},
+        {"\xF4\x90\x80\x80", false},
+        {"\xF5\x80\x80\x80", false},
+        {"\xFF", false},
+    };
+    char text[LENGTH];
+
+    for (size_t i = 0; i < SF_COUNT(cases); i++) {
+        size_t len = strlen(cases[i].bytes);
+
+        for (size_t at = 0; at + len <= LENGTH; at++) {
+            memset(text, 'x', LENGTH);
+            memcpy(text + at, cases[i].bytes, len);
+            CHECK(sf_utf8_find_invalid((struct sf_str){text, LENGTH}) ==
+                  (cases[i].is_valid ? SF_NOT_FOUND : at));
+        }
+    }
+}
+
+int main(void)
+{
+    scanning_stops_at_each_special_byte();
+    validation_finds_each_fault_wherever_it_falls();
+    return check_summary("vectors");
+}
