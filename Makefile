@@ -20,6 +20,13 @@ PROGRAM_FOLDERS := sf $(patsubst %/,%,$(wildcard sf-*/ tools/sf-*/))
 PROGRAMS := $(addprefix $(BUILD)/bin/,$(notdir $(PROGRAM_FOLDERS)))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 
+# The clients are copied beside the programs, where sf-record and sf-replay offer them to agents.
+CLIENTS := $(patsubst clients/%,$(BUILD)/share/sf/%,$(wildcard clients/python/sftrace/*.py* \
+	clients/python/sftrace/py.typed clients/python/sftrace/[a-z]*/*.py)) \
+	$(addprefix $(BUILD)/share/sf/node/sftrace/,package.json index.js index.d.ts link.js)
+# Text that a program prints from a template is kept in a file of its own, and compiled in.
+TEMPLATES := $(patsubst %,$(BUILD)/generated/%.inc,$(wildcard tools/*/templates/*))
+
 sources_in = $(wildcard $(1)/*.c $(1)/*/*.c)
 objects_in = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources_in,$(1)))
 OBJECTS := $(foreach folder,lib tests/unit $(PROGRAM_FOLDERS),$(call objects_in,$(folder)))
@@ -31,15 +38,25 @@ WITH_PROGRAMS = SF_BIN='$(abspath $(BUILD))/bin' PATH='$(abspath $(BUILD))/bin':
 .PHONY: all unit demo test test-sanitize test-portable test-arm64 test-interop lint format bench clean help
 .SECONDARY:
 
-all: $(PROGRAMS) ## build the programs into build/bin; installs nothing
+all: $(PROGRAMS) $(CLIENTS) ## build the programs into build/bin; installs nothing
 
-$(BUILD)/obj/%.o: %.c | $(BUILD)/libraries-found
+$(BUILD)/obj/%.o: %.c | $(BUILD)/libraries-found $(TEMPLATES)
 	@mkdir -p $(@D)
 	$(CC) $(SF_CPPFLAGS) $(CPPFLAGS) $(SF_CFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/libraries-found:
 	@SF_INSTALL=0 CC='$(CC) $(CPPFLAGS)' scripts/packages build
 	@mkdir -p $(@D) && touch $@
+
+$(BUILD)/generated/%.inc: %
+	@mkdir -p $(@D)
+	od -An -v -tx1 $< | sed "s/ \(..\)/'\\\\x\1',/g" >$@ && echo 0 >>$@
+
+$(BUILD)/share/sf/python/%: clients/python/%
+	@mkdir -p $(@D) && cp $< $@
+
+$(BUILD)/share/sf/node/sftrace/%: clients/node/%
+	@mkdir -p $(@D) && cp $< $@
 
 $(BUILD)/libsf.a: $(call objects_in,lib)
 	rm -f $@ && $(AR) rcs $@ $^

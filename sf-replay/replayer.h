@@ -37,7 +37,10 @@ struct sf_json *replayer_pending(const struct replayer *replayer, struct sf_aren
 /* The divergence that pending calls are, if the run ends here; else NULL. */
 const struct sf_json *replayer_leftovers(const struct replayer *replayer, struct sf_arena *arena);
 
-/* {"kind","label","action"} for each call reached. */
+/* What the first broken rule says about the calls reached, or NULL. */
+const char *replayer_check_trajectory(struct replayer *replayer, const struct sf_json *rules, struct sf_arena *arena);
+
+/* {"kind","label","action","input"} for each call reached. */
 struct sf_json *replayer_reached(const struct replayer *replayer, struct sf_arena *arena);
 
 /* Fail the replay, unless it has failed already, and give the answer that says so. */

@@ -1,6 +1,6 @@
 #include "verdict.h"
 
-#include "session/trajectory.h"
+
 
 struct judge {
     struct replayer *replayer;
@@ -125,17 +125,10 @@ static const struct sf_json *judge_success(struct judge *judge)
 
 static const struct sf_json *judge_trajectory(const struct judge *judge)
 {
-    struct replayer *replayer = judge->replayer;
-    sf_request_list calls = {0};
+    const struct sf_json *rules = judge->expected->trajectory;
+const char *broken = rules ? replayer_check_trajectory(judge->replayer, rules, judge->arena) : NULL;
 
-    if (!judge->expected->trajectory)
-        return NULL;
-    SF_EACH (reached, &replayer->reached)
-        SF_PUSH(judge->arena, &calls, reached->request);
-
-    const char *broken =
-        sf_trajectory_check(judge->expected->trajectory, &calls, &replayer->redactor, judge->arena);
-    return broken
+return broken
                ? divergence(judge->arena, "trajectory_mismatch", "trajectory mismatch: %s", broken)
                : NULL;
 }

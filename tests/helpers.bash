@@ -8,7 +8,6 @@ STREAMS=$ROOT/fixtures/streams
 BUNDLES=$ROOT/fixtures/bundles
 ORDER=$BUNDLES/order.sftrace
 PATH=${SF_BIN:-$ROOT/build/bin}:$PATH
-stderr=
 
 setup() {
     set -o pipefail
@@ -95,4 +94,43 @@ wait_until() {
         sleep 0.05
     done
     return 1
+}
+
+# An agent in shell: one tool that leaves a mark in ./effects, and prints its answer.
+# shellcheck disable=SC2016 # the agent's own variables
+WEATHER='sf wrap weather --input "{\"city\":\"${CITY:-Oslo}\"}" -- sh -c "echo x >>effects; echo sunny"'
+
+# effects COUNT: that many marks were left.
+effects() {
+    touch effects
+    same "$(wc -l <effects)" "$1"
+}
+
+# For python3 -c: an agent that sends its arguments over the socket and prints what comes back.
+SPEAK='
+import os, socket, sys
+link = socket.socket(socket.AF_UNIX)
+link.connect(os.environ["SF_SOCKET"])
+link.sendall("".join(line + "\n" for line in sys.argv[1:]).encode())
+link.shutdown(socket.SHUT_WR)
+sys.stdout.write(link.makefile().read())'
+
+# on_terminal TYPED COMMAND...: run it on a terminal of its own, typing once it has printed something.
+on_terminal() {
+    python3 "$ROOT/tests/terminal.py" "$@"
+}
+
+# without_terminal COMMAND...
+without_terminal() {
+    setsid --wait "$@" </dev/null
+}
+
+# python_agent NAME: the Python on stdin as a module here, after the usual imports.
+python_agent() {
+    { echo 'import asyncio, os, sys, time' && echo 'from sftrace import *' && cat; } >"$1.py"
+}
+
+# kinds BUNDLE: its events' types.
+kinds() {
+    jq -rs 'map(.type) | join(" ")' "$1/events.jsonl"
 }

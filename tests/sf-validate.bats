@@ -15,7 +15,7 @@ broken() {
 }
 
 @test "a valid stream is copied byte for byte, and a bundle gains its manifest" {
-    sf-validate <"$ORDER/events.jsonl" | cmp - "$ORDER/events.jsonl"
+    sf-validate "$ORDER/events.jsonl" | cmp - "$ORDER/events.jsonl"
     sf_run 0 sf-validate --verify-integrity "$ORDER/"
     gives '[.[0].format, length]' '["stepfork",9]'
 }

@@ -49,4 +49,7 @@ bool sf_json_reader_skip_line(struct sf_json_reader *reader);
 const struct sf_json *sf_json_read_file(struct sf_arena *arena, const char *path,
                                         struct sf_err *err);
 
+/* An option's value: JSON, or @FILE for the JSON in a file. */
+const struct sf_json *sf_json_read_option(struct sf_arena *arena, const char *option, const char *text, struct sf_err *err);
+
 #endif

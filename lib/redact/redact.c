@@ -21,6 +21,8 @@ struct walk {
 
 static const struct sf_json *walk_value(const struct walk *walk, const struct sf_json *value);
 
+static const struct sf_json *walk_member(const struct walk *walk, struct sf_str key, const struct sf_json *value);
+
 static struct sf_str clean_text(const struct walk *walk, struct sf_str text, unsigned hints)
 {
     struct sf_known_secrets *known = &walk->redactor->known;
@@ -45,12 +47,24 @@ static const struct sf_json *walk_string(const struct walk *walk, const struct s
     return clean.ptr == text.ptr ? value : sf_json_string(walk->arena, clean);
 }
 
+/* In a command line, "--password" is the key of the word after it. */
+static struct sf_str option_name(const struct sf_json *word)
+{
+    bool may_be_option = sf_json_is(word, SF_JSON_STRING) && word->string.escaped.len < 64;
+    struct sf_str name = may_be_option ? sf_json_text(word) : SF_NO_STR;
+
+    return sf_str_skip(&name, "--") && !sf_str_contains(name, "=") ? name : SF_NO_STR;
+}
+
 static const struct sf_json *walk_array(const struct walk *walk, const struct sf_json *array)
 {
     struct sf_json *copy = NULL;
 
     for (size_t i = 0; i < array->array.count; i++) {
-        const struct sf_json *item = walk_value(walk, array->array.items[i]);
+        struct sf_str before = i && walk->redactor->level == SF_REDACT_FULL ? option_name(array->array.items[i - 1]) : SF_NO_STR;
+const struct sf_json *item = array->array.items[i];
+
+item = before.len && item->type == SF_JSON_STRING ? walk_member(walk, before, item) : walk_value(walk, item);
 
         if (item == array->array.items[i])
             continue;

@@ -101,6 +101,7 @@ static int save_answer(struct sf_session *session, const struct sf_event *call,
         .parent_id = call->id,
         .error_type = sf_json_get(answer.body, "error_type"),
         .message = sf_json_get(answer.body, "message"),
+.output = sf_json_get(answer.body, "details"),
     };
     bool has_result = answer.recorded ? answer.recorded->result != NULL : true;
     bool has_error = answer.action == SF_RAISE && (!answer.recorded || answer.recorded->error);
@@ -343,9 +344,10 @@ static int take_request(struct sf_session *session, const struct sf_json *record
         return sf_invalid(err, "invalid_event", "a request must be \"status\" or \"abort\"");
 
     struct sf_json *status = session->oracle.status
-                                 ? session->oracle.status(session->oracle.context, scratch)
+                                 ? session->oracle.status(session->oracle.context, record, scratch)
                                  : sf_json_object(scratch);
     sf_json_set(scratch, status, "run_id", session->run->manifest.run_id);
+
     reply_with(reply, "status", NULL, status, scratch);
     return 0;
 }

@@ -35,7 +35,7 @@ static const struct sf_shape rules_shape = {"a trajectory", "invalid_expectation
 static const struct sf_shape argument_shape = {"an item of \"arguments\"", "invalid_expectation",
                                                argument_fields, NULL};
 
-static int check_form(struct sf_arena *arena, const struct sf_json *record, struct sf_err *err)
+int sf_trajectory_check_form(struct sf_arena *arena, const struct sf_json *record, struct sf_err *err)
 {
     struct rules rules = {0};
 
@@ -89,7 +89,7 @@ const struct sf_json *sf_trajectory_load(struct sf_arena *arena, const char *pat
 {
     const struct sf_json *rules = load(arena, "--expect-trajectory", path, err);
 
-    if (rules && check_form(arena, rules, err) < 0) {
+    if (rules && sf_trajectory_check_form(arena, rules, err) < 0) {
         sf_err_at(err, path, 0);
         return NULL;
     }

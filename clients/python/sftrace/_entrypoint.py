@@ -1,0 +1,96 @@
+"""What --entrypoint MODULE:FUNCTION runs: the function, as one run of the host's session."""
+
+from __future__ import annotations
+
+import importlib
+import inspect
+import os
+import sys
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+from . import _scope
+from ._link import Link
+from ._values import to_json_value
+from .errors import ReplayError
+from .recorder import claim_the_hosts_run, end_run, run_input
+
+
+class EntrypointError(Exception):
+    pass
+
+
+def resolve(spec: str) -> Callable[..., Any]:
+    module_name, _, path = spec.partition(":")
+    if os.getcwd() not in sys.path:
+        sys.path.insert(0, os.getcwd())
+    try:
+        target: Any = importlib.import_module(module_name)
+    except (Exception, SystemExit) as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise EntrypointError(f"cannot import module {module_name!r}: {cause}") from None
+    for part in path.split("."):
+        if not hasattr(target, part):
+            raise EntrypointError(f"module {module_name!r} has no attribute {part!r}")
+        target = getattr(target, part)
+    if not callable(target):
+        raise EntrypointError(f"entrypoint {spec!r} is not callable")
+    function: Callable[..., Any] = target
+    return function
+
+
+def arguments_for(spec: str, function: Callable[..., Any]) -> tuple[Any, ...]:
+    """The run's input if the function takes it, unless it is null and may be left out."""
+    given = run_input()
+    for arguments in ((), (given,)) if given is None else ((given,), ()):
+        try:
+            inspect.signature(function).bind(*arguments)
+        except TypeError:
+            continue
+        except ValueError:  # it has no signature to go by
+            pass
+        return arguments
+    raise EntrypointError(f"entrypoint {spec!r} is not callable with no argument, or with one")
+
+
+def call(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    result = function(*arguments)
+    if not inspect.isawaitable(result):
+        return result
+
+    import asyncio  # slow to import, and most agents do without it
+
+    async def wait() -> Any:
+        return await result
+
+    return asyncio.run(wait())
+
+
+def main(spec: str, link: Link) -> None:
+    claim_the_hosts_run()
+    try:
+        function = resolve(spec)
+        arguments = arguments_for(spec, function)
+    except EntrypointError as error:
+        link.send({"request": "abort", "message": str(error).encode(errors="replace").decode()})
+        return
+    sys.argv = [spec]
+    try:
+        output = to_json_value(call(function, arguments), serializer=link.serializer)
+    except BaseException as error:
+        # Only where it happened: its message is reported by the host, redacted.
+        if isinstance(error, Exception) and not isinstance(error, ReplayError):
+            frames = traceback.extract_tb(error.__traceback__)
+            for frame in frames:
+                if os.path.dirname(frame.filename) != os.path.dirname(__file__):
+                    print(f"  at {frame.filename}:{frame.lineno}, in {frame.name}", file=sys.stderr)
+        end_run(link, None, error)
+    else:
+        end_run(link, output, None)
+
+
+if __name__ == "__main__":
+    if (host := _scope.host()) is None:
+        sys.exit("this module is run by sf-record and sf-replay, for --entrypoint")
+    main(sys.argv[1], host.link)

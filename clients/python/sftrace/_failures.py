@@ -1,0 +1,76 @@
+"""Exceptions as they are recorded, and as they are raised again."""
+
+from __future__ import annotations
+
+import builtins
+import contextlib
+from typing import Any
+
+from . import errors
+
+
+def _qualified(cls: type) -> str:
+    return f"{cls.__module__}.{cls.__qualname__}"
+
+
+def describe(error: BaseException) -> dict[str, Any]:
+    """The {error_type, message} of a failure. It has no traceback, which would hold local data."""
+    is_replayed = type(error) is errors.RecordedDependencyError
+    name = vars(error)["error_type"] if is_replayed else type(error).__name__
+    return {"error_type": name, "message": str(error).encode(errors="replace").decode() or name}
+
+
+def error_event(error: BaseException, parent: str | None) -> dict[str, Any]:
+    details = {"class": _qualified(type(error))}
+    return {"type": "error", "parent_id": parent, **describe(error), "details": details}
+
+
+def _loaded_classes(name: str) -> list[type[Exception]]:
+    """A bundle is data, so nothing is imported for it: only existing classes are searched."""
+    seen: dict[type[Exception], None] = {}
+    pending: list[type[Exception]] = [Exception]
+    while pending:
+        cls = pending.pop()
+        if cls not in seen and not issubclass(cls, errors.ReplayError):
+            seen[cls] = None
+            pending += type.__subclasses__(cls)
+    return [cls for cls in seen if cls.__name__ == name]
+
+
+def _original_classes(name: str, qualified: object) -> list[type[Exception]]:
+    namesakes = _loaded_classes(name)
+    exact = [cls for cls in namesakes if _qualified(cls) == qualified]
+    # Stepfork records the bare name, and a script's classes move when it is imported instead.
+    return exact[:1] or [cls for cls in namesakes if cls is vars(builtins).get(name)] or namesakes
+
+
+def recorded_failure(kind: str, name: str, answer: dict[str, Any]) -> Exception:
+    """An exception that the agent's own `except` clause catches, as it did in the recording."""
+    error_type, message, details = answer["error_type"], answer["message"], answer.get("details")
+    plain = errors.RecordedDependencyError(
+        kind=kind, name=name, error_type=error_type, message=message
+    )
+    originals = _original_classes(error_type, details.get("class") if isinstance(details, dict) else None)
+    if not originals:
+        return plain
+    try:
+        bases = (errors.RecordedDependencyError, *originals)
+        cls: Any = type(error_type, bases, {"__module__": originals[0].__module__})
+        # Its constructor's arguments were not recorded, so the constructor is not run.
+        layout: Any = next(base for base in originals[0].__mro__ if base.__module__ == "builtins")
+        error: Exception = layout.__new__(cls)
+    except TypeError:  # the class cannot be subclassed
+        return plain
+    error.args = (message,)
+    for attribute, value in vars(plain).items():
+        with contextlib.suppress(AttributeError):
+            setattr(error, attribute, value)
+    return error
+
+
+def divergence(answer: dict[str, Any]) -> errors.ReplayError:
+    classes = {
+        "calls_exhausted": errors.ReplayExhaustedError,
+        "policy_refused": errors.ReplayPolicyError,
+    }
+    return classes.get(answer["code"], errors.ReplayMismatchError)(answer["message"])

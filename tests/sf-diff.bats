@@ -1,0 +1,63 @@
+load helpers
+
+counts='.[0] | [.added, .removed, .changed, .unchanged]'
+
+# calls NAME...: a run that calls each.
+calls() {
+    local name
+    whole_run "$(for name in "$@"; do called "$name" "{\"n\":\"$name\"}" 1; done)"
+}
+
+# asked INPUT OUTPUT: a run of one model call.
+asked() {
+    whole_run "{\"type\":\"llm_request\",\"model\":\"m\",\"input\":$1}" "{\"type\":\"llm_response\",\"output\":$2}"
+}
+
+@test "ids and times are not behaviour" {
+    sf_run 0 sf diff "$ORDER" <(order_events '.run_id = "x" | .timestamp = 0 | del(.id, .parent_id) | (.output | objects | .weight_kg | numbers) |= 2' | sed 's/"weight_kg":2/&.0/')
+    has "$output" "BEHAVIOR EQUIVALENT"
+}
+
+@test "a change has Stepfork's fields" {
+    sf_run 1 sf-diff <(whole_run "$(called t '{"a":[1]}' 3)") <(whole_run "$(called t '{"a":[1,2]}' 3.0)")
+    gives '.[0] | keys_unsorted' '["equivalent","baseline","candidate","steps","added","removed","changed","unchanged"]'
+    has "$output" '{"index":0,"kind":"changed","step_type":"tool","label":"t","fields":["input","output","status"],"changes":[{"path":"input.a[1]","kind":"added","expected":null,"actual":2},{"path":"output","kind":"changed","expected":3,"actual":3.0}]}'
+}
+
+@test "one inserted, removed or replaced call is one difference" {
+    sf_run 1 sf-diff <(calls a b c) <(calls x a b c)
+    gives "$counts" '[1,0,0,4]'
+    sf_run 1 sf-diff <(calls a b c d e) <(calls b c x d)
+    gives "$counts" '[1,2,0,4]'
+    sf_run 1 sf-diff <(calls a b c) <(calls a x c)
+    gives '.[0].steps[1].changes[0]' '{"path":"label","kind":"changed","expected":"b","actual":"x"}'
+}
+
+@test "a call whose result changed is paired by its input" {
+    sf_run 1 sf-diff <(whole_run "$(called t 2 '"old"')") <(whole_run "$(called t 1 0)" "$(called t 2 '"new"')")
+    gives '.[0].steps | map([.kind, .changes[].path])' '[["added"],["changed","output"],["unchanged"]]'
+}
+
+@test "a long string shows the words that changed" {
+    long=$(printf 'and so on %.0s' {1..30})
+    sf_run 1 sf diff <(asked "\"$long never give refunds $long\"" 1) <(asked "\"$long always offer refunds $long\"" 1)
+    has "$output" "so on  [-never give-]{+always offer+} refunds and so on"
+    [ "${#output}" -lt 300 ]
+}
+
+@test "a provider's ids, times and usage are not behaviour, but the same keys in data are" {
+    reply='{"id":"ID","created":N,"usage":{"total_tokens":N},"choices":[{"message":{"tool_calls":[{"id":"ID","function":{"name":"f"}}]}}]}'
+    request='{"messages":[{"role":"assistant","tool_calls":[{"id":"ID"}]},{"role":"tool","tool_call_id":"ID"}]}'
+    sf-diff <(asked "$request" "$reply" | sed 's/ID/a/g; s/N/1/g') <(asked "$request" "$reply" | sed 's/ID/b/g; s/N/2/g')
+    sf_run 1 sf-diff <(asked 1 '{"id":1}') <(asked 1 '{"id":2}')
+    block='{"role":"assistant","content":[{"type":"tool_use","id":"a","input":{"id":N}}]}'
+    sf_run 1 sf-diff <(asked 1 "${block/N/1}") <(asked 1 "${block/N/2}")
+}
+
+@test "secrets are redacted on both sides, and an unreadable run is status 2" {
+    sf-diff <(whole_run "$(called t '{"password":"a"}' 1)") <(whole_run "$(called t '{"password":"b"}' 1)")
+    sf_run 2 sf-diff "$ORDER" absent.sftrace
+    gives '.[0].error' '"unreadable_trace"'
+    sf_run 2 sf-diff "$ORDER" "$STREAMS/multi-hub.jsonl"
+    has "$stderr" "more than one run"
+}

@@ -1,0 +1,98 @@
+/* sf-calls: one line for each call, joined with its result and role. */
+#include "base/cli.h"
+#include "trace/call.h"
+#include "trace/read.h"
+#include "trace/sanitize.h"
+
+struct run_state {
+    struct sf_run *run;
+    struct sf_buf *out;
+    struct sf_redactor redactor;
+    struct sf_call_queue calls;
+};
+
+static int print_call(void *context, const struct sf_call *call, struct sf_err *err)
+{
+    struct run_state *state = context;
+    struct sf_arena arena = {0};
+    struct sf_json *line = sf_json_object(&arena);
+    const struct sf_event *request = call->request;
+    const struct sf_event *outcome = call->result ? call->result : call->error;
+    const struct sf_json *failure = sf_call_failure(call, &arena);
+
+    (void)err;
+    sf_json_set_text(&arena, line, "run_id", sf_redact_text(&state->redactor, &arena, sf_run_id(state->run)));
+    sf_json_set_text(&arena, line, "role", sf_redact_text(&state->redactor, &arena, sf_run_role_name(state->run, request->role)));
+    sf_json_set_cstring(&arena, line, "kind", sf_call_kind(request));
+    sf_json_set(&arena, line, "name", sf_json_or(request->name, request->model));
+    sf_json_set(&arena, line, "input", request->input);
+    sf_json_set(&arena, line, "output", call->result && !failure ? call->result->output : NULL);
+    sf_json_set(&arena, line, "error", failure);
+    sf_json_set(&arena, line, "duration_ms", outcome ? outcome->duration_ms : NULL);
+    sf_json_set(&arena, line, "step", request->step);
+    sf_json_set(&arena, line, "nested", sf_json_bool(request->node->outer != NULL));
+    sf_json_set(&arena, line, "answered", sf_json_bool(sf_call_has_outcome(call)));
+    sf_json_write_line(state->out, line);
+    sf_arena_release(&arena);
+    return 0;
+}
+
+static int open_run(void *out, struct sf_run *run, struct sf_err *err)
+{
+    struct run_state *state = run->state = SF_NEW(&run->arena, struct run_state);
+
+    (void)err;
+    *state = (struct run_state){.run = run, .out = out, .calls = {.emit = print_call, .context = state}};
+    return 0;
+}
+
+static int take_event(void *out, struct sf_run *run, struct sf_event *event, struct sf_arena *scratch, struct sf_err *err)
+{
+    struct run_state *state = run->state;
+
+    (void)out;
+    sf_event_redact(event, &state->redactor, scratch);
+    return sf_call_queue_add(&state->calls, event, err);
+}
+
+static int close_run(void *out, struct sf_run *run, struct sf_err *err)
+{
+    (void)out;
+    return sf_call_queue_drain(&((struct run_state *)run->state)->calls, err);
+}
+
+static void release_run(void *out, struct sf_run *run)
+{
+    struct run_state *state = run->state;
+
+    (void)out;
+    sf_call_queue_release(&state->calls);
+    sf_redactor_release(&state->redactor);
+}
+
+int main(int argc, char **argv)
+{
+    struct sf_cli cli = {
+        .name = "sf-calls",
+        .usage = "[PATH...]",
+        .summary = "Print each tool and model call as {run_id,role,kind,name,input,output,error,duration_ms}.",
+        .example = "sf-calls runs/ | jq -es 'all(.name != \"refund\" or .input.amount <= 200)'",
+        .options = (const struct sf_option[]){{0}},
+        .writes_stream = true,
+    };
+    struct sf_run_handler handler = {
+        .context = &cli.out.buf,
+        .open = open_run,
+        .event = take_event,
+        .close = close_run,
+        .release = release_run,
+        .out = &cli.out,
+        .warner = sf_cli_warner(&cli),
+    };
+    struct sf_err err = {0};
+    int result = -1;
+
+    if (sf_cli_parse(&cli, argc, argv, &err) == 0 && sf_cli_default_to_stdin(&cli, &err) == 0)
+        result = sf_read_runs(&cli.operands, &handler, &err);
+    return sf_cli_finish(&cli, result, &err);
+}

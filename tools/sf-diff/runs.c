@@ -1,0 +1,115 @@
+#include "runs.h"
+
+#include "base/text.h"
+#include "changes.h"
+#include "pairing.h"
+#include "redact/redact.h"
+
+enum kind { ADDED, REMOVED, CHANGED, UNCHANGED, KIND_COUNT };
+
+static const char *const kind_names[] = {"added", "removed", "changed", "unchanged"};
+
+struct comparison {
+    struct sf_arena *arena;
+    struct sf_json *steps;
+    size_t counts[KIND_COUNT];
+};
+
+static const struct sf_json *label_object(const struct step *step, struct sf_arena *arena)
+{
+    struct sf_json *object = sf_json_object(arena);
+
+    sf_json_set_text(arena, object, "label", step->label);
+    return object;
+}
+
+/* `other` is the candidate's step that `step` is paired with, or NULL. */
+static void add_step(struct comparison *c, enum kind kind, const struct step *step, const struct step *other)
+{
+    struct sf_arena *arena = c->arena;
+    struct sf_json *entry = sf_json_object(arena);
+    struct sf_json *fields = sf_json_array(arena);
+    struct sf_json *changes = sf_json_array(arena);
+
+    if (other) {
+        SF_EACH_MEMBER (field, step->fields)
+            sf_json_push(arena, fields, sf_json_string(arena, field->key));
+        changes_add(changes, label_object(step, arena), label_object(other, arena), arena);
+        changes_add(changes, step->fields, other->fields, arena);
+        kind = sf_json_count(changes) ? CHANGED : UNCHANGED;
+    }
+    sf_json_set_count(arena, entry, "index", sf_json_count(c->steps));
+    sf_json_set_cstring(arena, entry, "kind", kind_names[kind]);
+    sf_json_set_cstring(arena, entry, "step_type", step->type);
+    sf_json_set_text(arena, entry, "label", step->label);
+    sf_json_set(arena, entry, "fields", fields);
+    sf_json_set(arena, entry, "changes", changes);
+    sf_json_push(arena, c->steps, entry);
+    c->counts[kind]++;
+}
+
+static const struct sf_json *summarize(const struct sf_recording *recording, struct sf_arena *arena)
+{
+    struct sf_json *summary = sf_json_object(arena);
+
+    sf_json_set_cstring(arena, summary, "path", recording->path);
+    sf_json_set(arena, summary, "agent_name", recording->manifest.agent_name);
+    sf_json_set_cstring(arena, summary, "run_id", sf_show(sf_json_text(recording->manifest.run_id)).text);
+    sf_json_set_cstring(arena, summary, "status", sf_run_status_names[recording->manifest.status]);
+    sf_json_set_count(arena, summary, "events", recording->events.count);
+    return summary;
+}
+
+const struct sf_json *diff_runs(const struct sf_recording *baseline, const struct sf_recording *candidate, struct sf_arena *arena)
+{
+    struct comparison c = {.arena = arena, .steps = sf_json_array(arena)};
+    step_list before = steps_of(baseline, arena);
+    step_list after = steps_of(candidate, arena);
+    struct pairing pairing = pair_steps(&before, &after, arena);
+    struct sf_json *report = sf_json_object(arena);
+    struct sf_pair at = {0, 0};
+
+    SF_PUSH(arena, &pairing.pairs, (struct sf_pair){before.count, after.count});
+    SF_EACH (pair, &pairing.pairs) {
+        while (at.left < SF_MIN(pair->left, before.count))
+            add_step(&c, REMOVED, &before.items[at.left++], NULL);
+        while (at.right < SF_MIN(pair->right, after.count))
+            add_step(&c, ADDED, &after.items[at.right++], NULL);
+        if (at.left < before.count && at.right < after.count)
+            add_step(&c, CHANGED, &before.items[at.left++], &after.items[at.right++]);
+    }
+    sf_json_set(arena, report, "equivalent", sf_json_bool(c.counts[UNCHANGED] == sf_json_count(c.steps)));
+    sf_json_set(arena, report, "baseline", summarize(baseline, arena));
+    sf_json_set(arena, report, "candidate", summarize(candidate, arena));
+    sf_json_set(arena, report, "steps", c.steps);
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        sf_json_set_count(arena, report, kind_names[kind], c.counts[kind]);
+    if (pairing.is_rough)
+        sf_json_set_cstring(arena, report, "warning", "the runs differ in thousands of steps, so their alignment may not be the closest");
+    return report;
+}
+
+static long long count_in(const struct sf_json *object, const char *key)
+{
+    return sf_count_or(sf_json_get(object, key), 0);
+}
+
+void diff_runs_put_text(struct sf_buf *out, const struct sf_json *report, struct sf_arena *arena)
+{
+    const struct sf_json *steps = sf_json_get(report, "steps");
+
+    SF_EACH_ITEM (step, steps) {
+        struct sf_str kind = sf_json_get_text(step, "kind");
+        struct sf_str label = sf_json_get_text(step, "label");
+
+        if (sf_str_is(kind, "unchanged"))
+            continue;
+        sf_text_line(out, "%c %3lld %s %.*s", changes_mark(kind), count_in(step, "index"), sf_json_get_text(step, "step_type").ptr, SF_FMT(label));
+        changes_put_text(out, sf_json_get(step, "changes"), arena);
+    }
+    if (sf_json_get(report, "warning"))
+        sf_text_line(out, "Warning: %s", sf_json_get_text(report, "warning").ptr);
+    sf_text_line(out, "BEHAVIOR %s: %lld added, %lld removed, %lld changed, %lld unchanged",
+                 sf_json_is_true(sf_json_get(report, "equivalent")) ? "EQUIVALENT" : "CHANGED", count_in(report, "added"),
+                 count_in(report, "removed"), count_in(report, "changed"), count_in(report, "unchanged"));
+}

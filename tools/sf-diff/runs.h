@@ -1,0 +1,12 @@
+/* Comparing two runs. */
+#ifndef SF_DIFF_RUNS_H
+#define SF_DIFF_RUNS_H
+
+#include "trace/recording.h"
+
+/* The report, with Stepfork's fields. */
+const struct sf_json *diff_runs(const struct sf_recording *baseline, const struct sf_recording *candidate, struct sf_arena *arena);
+
+void diff_runs_put_text(struct sf_buf *out, const struct sf_json *report, struct sf_arena *arena);
+
+#endif

@@ -1,0 +1,164 @@
+/* sf-inspect: what happened in a run. */
+#include "base/cli.h"
+#include "expr/expr.h"
+#include "report.h"
+#include "trace/integrity.h"
+#include "trace/read.h"
+#include "trace/rules.h"
+#include "trace/sanitize.h"
+
+struct job {
+    struct sf_cli *cli;
+    bool wants_text;
+    bool shows_details;
+    bool shows_only_errors;
+    int64_t step; /* -1 for any */
+    struct sf_expr *where;
+    size_t runs;
+    bool has_met_step;
+};
+
+struct run_state {
+    struct report report;
+    struct sf_redactor redactor;
+    struct sf_integrity integrity;
+    struct sf_issues issues;
+    bool is_sealed;
+};
+
+static int open_run(void *context, struct sf_run *run, struct sf_err *err)
+{
+    struct run_state *state = run->state = SF_NEW(&run->arena, struct run_state);
+
+    (void)context;
+    (void)err;
+    state->is_sealed = sf_bundle_is_sealed(run);
+    if (state->is_sealed)
+        sf_integrity_start(&state->integrity, run);
+    return 0;
+}
+
+static int take_event(void *context, struct sf_run *run, struct sf_event *event, struct sf_arena *scratch, struct sf_err *err)
+{
+    struct job *job = context;
+    struct run_state *state = run->state;
+    bool is_shown = job->step < 0 || run->step == job->step;
+
+    job->has_met_step |= is_shown;
+    if (!state->issues.list.count)
+        sf_rules_check_hashes(&state->issues, run, event, false);
+    sf_event_redact(event, &state->redactor, scratch);
+    event->id = sf_redact(&state->redactor, scratch, event->id);
+    event->parent_id = sf_redact(&state->redactor, scratch, event->parent_id);
+    if (job->shows_only_errors && event->type != SF_ERROR && sf_event_status(event) != SF_STATUS_ERROR)
+        is_shown = false;
+    if (is_shown && job->where) {
+        enum sf_expr_answer answer = sf_expr_test(job->where, sf_event_to_json(event, scratch), err);
+
+        if (answer == SF_EXPR_RAISED)
+            return -1;
+        is_shown = answer == SF_EXPR_TRUE;
+    }
+    report_add(&state->report, run, event, is_shown, scratch);
+    return 0;
+}
+
+static const char *judge_integrity(struct sf_run *run, struct run_state *state)
+{
+    if (state->is_sealed)
+        sf_integrity_finish(&state->integrity, run, &state->issues);
+    if (state->issues.list.count)
+        return "mismatch";
+    if (state->is_sealed)
+        return "verified";
+    return run->is_bundle ? "unverified_legacy" : "unsealed";
+}
+
+static int close_run(void *context, struct sf_run *run, struct sf_err *err)
+{
+    struct job *job = context;
+    struct run_state *state = run->state;
+    struct sf_manifest manifest = sf_tally_manifest(&state->report.tally, run, &run->arena);
+    struct sf_buf *out = &job->cli->out.buf;
+
+    (void)err;
+    sf_manifest_redact(&manifest, &state->redactor, &run->arena);
+    manifest.run_id = sf_redact(&state->redactor, &run->arena, manifest.run_id);
+
+    const struct sf_json *report = report_to_json(&state->report, run, &manifest, judge_integrity(run, state));
+    if (job->wants_text) {
+        sf_buf_puts(out, job->runs ? "\n" : "");
+        report_put_text(out, report, job->shows_details || job->step >= 0, &run->arena);
+    } else {
+        sf_json_write_line(out, report);
+    }
+    job->runs++;
+    return 0;
+}
+
+static void release_run(void *context, struct sf_run *run)
+{
+    struct run_state *state = run->state;
+
+    (void)context;
+    sf_integrity_release(&state->integrity);
+    sf_redactor_release(&state->redactor);
+    sf_arena_release(&state->issues.arena);
+    sf_arena_release(&state->report.tally.arena);
+}
+
+static int inspect(struct job *job, const char *where, struct sf_err *err)
+{
+    struct sf_run_handler handler = {
+        .context = job,
+        .open = open_run,
+        .event = take_event,
+        .close = close_run,
+        .release = release_run,
+        .out = &job->cli->out,
+        .warner = sf_cli_warner(job->cli),
+    };
+
+    if (sf_cli_default_to_stdin(job->cli, err) < 0 || (where && !(job->where = sf_expr_compile("--where", where, err))))
+        return -1;
+    if (sf_read_runs(&job->cli->operands, &handler, err) < 0) {
+        if (!job->cli->out.error)
+            sf_cli_say(job->cli, "Unable to inspect trace.");
+        return -1;
+    }
+    if (!job->runs)
+        return sf_invalid(err, "no_runs", "the input holds no run");
+    if (job->step >= 0 && !job->has_met_step)
+        return sf_fail(err, "no_such_step", "no event has the step %lld", (long long)job->step);
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    struct job job = {.step = -1};
+    const char *where = NULL;
+    const struct sf_option table[] = {
+        {"events", NULL, "with --text, show each event's fields in full", .flag = &job.shows_details},
+        {"errors-only", NULL, "only errors and failed results", .flag = &job.shows_only_errors},
+        {"step", "N", "only the events at this step", .count = &job.step},
+        {"where", "JQ", "only the events of which this is true", .text = &where},
+        {"text", NULL, "a report for people", .flag = &job.wants_text},
+        {0},
+    };
+    struct sf_cli cli = {
+        .name = "sf-inspect",
+        .usage = "[OPTION...] [PATH...]",
+        .summary = "Show each run: its status, totals, tokens, cost and a timeline of its events.",
+        .example = "sf-inspect run.sftrace --text --where '.duration_ms > 1000'",
+        .options = table,
+    };
+    struct sf_err err = {0};
+    int result = sf_cli_parse(&cli, argc, argv, &err);
+
+    job.cli = &cli;
+    cli.writes_stream = !job.wants_text;
+    if (result == 0)
+        result = inspect(&job, where, &err);
+    sf_expr_free(job.where);
+    return sf_cli_finish(&cli, result, &err);
+}
