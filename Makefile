@@ -1,7 +1,7 @@
 # Everything is written under $(BUILD). `make help` lists the targets.
 
 BUILD ?= build
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O3 -g
 PKG_CONFIG ?= pkg-config
 PYTHON ?= python3
 

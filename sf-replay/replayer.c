@@ -100,7 +100,7 @@ struct sf_json *replayer_reached(const struct replayer *replayer, struct sf_aren
 
         sf_json_set_cstring(arena, call, "action",
                             reached->was_executed ? "executed" : "substituted");
-sf_json_set(arena, call, "input", reached->request->input);
+        sf_json_set(arena, call, "input", reached->request->input);
         sf_json_push(arena, calls, call);
     }
     return calls;
@@ -156,7 +156,8 @@ static const struct sf_json *check_input(struct replayer *replayer, const struct
 }
 
 /* A client may keep there what it needs to raise the failure again. */
-static const struct sf_json *with_details(const struct sf_json *failure, const struct sf_event *error, struct sf_arena *arena)
+static const struct sf_json *with_details(const struct sf_json *failure,
+                                          const struct sf_event *error, struct sf_arena *arena)
 {
     struct sf_json *whole = sf_json_edit(arena, failure);
 
@@ -176,7 +177,8 @@ static struct sf_answer substitute(struct replayer *replayer, const struct sf_ca
                                  label_of(recorded->request, arena).text));
 
     const struct sf_json *failure = sf_call_failure(recorded, arena);
-    const struct sf_json *body = failure ? with_details(failure, recorded->error, arena) : recorded->result->output;
+    const struct sf_json *body =
+        failure ? with_details(failure, recorded->error, arena) : recorded->result->output;
 
     /* A bundle redacted less fully may hand the agent a secret, which messages must not show. */
     sf_redact(&replayer->redactor, arena, body);
@@ -226,7 +228,8 @@ static void learn_secrets(void *context, const struct sf_event *event, struct sf
     sf_event_redact(&copy, &replayer->redactor, scratch);
 }
 
-const char *replayer_check_trajectory(struct replayer *replayer, const struct sf_json *rules, struct sf_arena *arena)
+const char *replayer_check_trajectory(struct replayer *replayer, const struct sf_json *rules,
+                                      struct sf_arena *arena)
 {
     sf_request_list calls = {0};
 
@@ -235,24 +238,28 @@ const char *replayer_check_trajectory(struct replayer *replayer, const struct sf
     return sf_trajectory_check(rules, &calls, &replayer->redactor, arena);
 }
 
-static void add_trajectory_status(struct replayer *replayer, const struct sf_json *rules, struct sf_json *status, struct sf_arena *scratch)
+static void add_trajectory_status(struct replayer *replayer, const struct sf_json *rules,
+                                  struct sf_json *status, struct sf_arena *scratch)
 {
     struct sf_err err;
 
     if (sf_trajectory_check_form(scratch, rules, &err) < 0)
         sf_json_set_cstring(scratch, status, "trajectory_error", err.message);
     else
-        sf_json_set_cstring(scratch, status, "trajectory_failure", replayer_check_trajectory(replayer, rules, scratch));
+        sf_json_set_cstring(scratch, status, "trajectory_failure",
+                            replayer_check_trajectory(replayer, rules, scratch));
 }
 
-static struct sf_json *give_status(void *context, const struct sf_json *request, struct sf_arena *scratch) {
-struct replayer *replayer = context;
+static struct sf_json *give_status(void *context, const struct sf_json *request,
+                                   struct sf_arena *scratch)
+{
+    struct replayer *replayer = context;
     struct sf_json *status = sf_json_object(scratch);
 
     if (sf_json_get(request, "trajectory"))
-add_trajectory_status(replayer, sf_json_get(request, "trajectory"), status, scratch);
-if (sf_json_is_true(sf_json_get(request, "calls")))
-sf_json_set(scratch, status, "calls", replayer_reached(replayer, scratch));
+        add_trajectory_status(replayer, sf_json_get(request, "trajectory"), status, scratch);
+    if (sf_json_is_true(sf_json_get(request, "calls")))
+        sf_json_set(scratch, status, "calls", replayer_reached(replayer, scratch));
     sf_json_set(scratch, status, "pending", replayer_pending(replayer, scratch));
     sf_json_set(scratch, status, "divergence", replayer->divergence);
     sf_json_set(scratch, status, "leftovers", replayer_leftovers(replayer, scratch));

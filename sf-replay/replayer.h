@@ -38,7 +38,8 @@ struct sf_json *replayer_pending(const struct replayer *replayer, struct sf_aren
 const struct sf_json *replayer_leftovers(const struct replayer *replayer, struct sf_arena *arena);
 
 /* What the first broken rule says about the calls reached, or NULL. */
-const char *replayer_check_trajectory(struct replayer *replayer, const struct sf_json *rules, struct sf_arena *arena);
+const char *replayer_check_trajectory(struct replayer *replayer, const struct sf_json *rules,
+                                      struct sf_arena *arena);
 
 /* {"kind","label","action","input"} for each call reached. */
 struct sf_json *replayer_reached(const struct replayer *replayer, struct sf_arena *arena);

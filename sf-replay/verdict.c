@@ -1,7 +1,5 @@
 #include "verdict.h"
 
-
-
 struct judge {
     struct replayer *replayer;
     struct sf_arena *arena;
@@ -126,9 +124,10 @@ static const struct sf_json *judge_success(struct judge *judge)
 static const struct sf_json *judge_trajectory(const struct judge *judge)
 {
     const struct sf_json *rules = judge->expected->trajectory;
-const char *broken = rules ? replayer_check_trajectory(judge->replayer, rules, judge->arena) : NULL;
+    const char *broken =
+        rules ? replayer_check_trajectory(judge->replayer, rules, judge->arena) : NULL;
 
-return broken
+    return broken
                ? divergence(judge->arena, "trajectory_mismatch", "trajectory mismatch: %s", broken)
                : NULL;
 }

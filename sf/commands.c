@@ -4,8 +4,8 @@
 
 const struct command commands[] = {
     {"record", "record an agent's tool and model calls as a bundle", NEVER_TEXT, NULL},
-{"wrap", "record or replay a command as a tool", NEVER_TEXT, NULL},
-{"validate", "check that runs are well formed and unchanged", ALWAYS_TEXT, "--report"},
+    {"wrap", "record or replay a command as a tool", NEVER_TEXT, NULL},
+    {"validate", "check that runs are well formed and unchanged", ALWAYS_TEXT, "--report"},
     {"hash", "redact and fingerprint events, or seal them as a bundle", NEVER_TEXT, NULL},
     {"cat", "print bundles as a stream of JSON Lines", NEVER_TEXT, NULL},
     {"reconstruct", "work out the roles, prompts, tools and handoffs behind runs", TEXT_ON_TERMINAL,
@@ -13,8 +13,8 @@ const struct command commands[] = {
     {"match", "answer new tool calls from a system's history", TEXT_ON_TERMINAL, NULL},
     {"replay", "hold an agent, or another run, to a recording", ALWAYS_TEXT, NULL},
     {"inspect", "show a run: its totals, tokens, cost and timeline", ALWAYS_TEXT, NULL},
-{"calls", "print each call with its result and role, for jq", NEVER_TEXT, NULL},
-{"diff", "compare the behaviour of two runs", ALWAYS_TEXT, NULL},
-{"export", "write a pytest or bats regression test for a bundle", NEVER_TEXT, NULL},
-{0},
+    {"calls", "print each call with its result and role, for jq", NEVER_TEXT, NULL},
+    {"diff", "compare the behaviour of two runs", ALWAYS_TEXT, NULL},
+    {"export", "write a pytest or bats regression test for a bundle", NEVER_TEXT, NULL},
+    {0},
 };

@@ -138,6 +138,15 @@ broken() {
     finds 1 integrity_mismatch --verify-integrity run.sftrace
 }
 
+@test "a long bundle, parsed on another thread, keeps its order and its line numbers" {
+    whole_run "$(seq 9000 | sed 's/.*/{"type":"state_change","after":&}/')" | sf-hash --seal run.sftrace
+    sf-validate run.sftrace | tail -n +2 | cmp - run.sftrace/events.jsonl
+    sed -i '8000s/}$//' run.sftrace/events.jsonl
+    finds 2 invalid_json run.sftrace
+    gives '[.[0].line, .[1].events]' '[8000,7999]'
+    sf_run 2 sf-validate --check 'error' run.sftrace
+}
+
 @test "a mismatch that converted line endings caused says so" {
     copy_order
     sed -i 's/$/\r/' run.sftrace/events.jsonl

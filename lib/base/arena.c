@@ -5,7 +5,7 @@
 
 enum {
     FIRST_CHUNK = 1024, /* small, since every open run and pending call has an arena */
-    LARGEST_CHUNK = 1024 * 1024,
+    LARGEST_CHUNK = 2 * 1024 * 1024,
     LARGE_ALLOCATION = 128 * 1024,
 };
 

@@ -89,7 +89,7 @@ struct sf_str sf_str_trim(struct sf_str text)
 int sf_str_index(struct sf_str text, const char *const *words)
 {
     for (int i = 0; words[i]; i++)
-        if (sf_str_is(text, words[i]))
+        if ((!text.len || text.ptr[0] == words[i][0]) && sf_str_is(text, words[i]))
             return i;
     return -1;
 }

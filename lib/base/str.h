@@ -25,7 +25,8 @@ static inline struct sf_str sf_str_of(const char *text)
 
 static inline bool sf_str_equal(struct sf_str a, struct sf_str b)
 {
-    return a.len == b.len && (a.len == 0 || memcmp(a.ptr, b.ptr, a.len) == 0);
+    return a.len == b.len &&
+           (a.len == 0 || (a.ptr[0] == b.ptr[0] && memcmp(a.ptr, b.ptr, a.len) == 0));
 }
 
 static inline bool sf_str_is(struct sf_str text, const char *word)
@@ -80,7 +81,10 @@ static inline bool sf_is_space(char c)
 
 static inline bool sf_is_one_of(char c, const char *set)
 {
-    return c != '\0' && strchr(set, c) != NULL;
+    for (; *set; set++)
+        if (*set == c)
+            return true;
+    return false;
 }
 
 static inline char sf_to_lower(char c)

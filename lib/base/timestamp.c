@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-static bool take_char(struct sf_str *text, const char *set)
+static SF_ALWAYS_INLINE bool take_char(struct sf_str *text, const char *set)
 {
     if (!text->len || !sf_is_one_of(text->ptr[0], set))
         return false;
@@ -10,7 +10,7 @@ static bool take_char(struct sf_str *text, const char *set)
     return true;
 }
 
-static bool take_number(struct sf_str *text, size_t digits, int most, int *number)
+static SF_ALWAYS_INLINE bool take_number(struct sf_str *text, size_t digits, int most, int *number)
 {
     *number = 0;
     for (size_t i = 0; i < digits; i++) {

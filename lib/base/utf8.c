@@ -51,7 +51,7 @@ static bool any(lanes flags)
 }
 
 /* Flag each of 16 bytes that cannot follow the three before it. */
-static lanes faults(const char *bytes)
+static SF_ALWAYS_INLINE lanes faults(const char *bytes)
 {
     lanes byte = load(bytes);
     lanes before = load(bytes - 1);
@@ -93,6 +93,14 @@ static size_t skip_valid_blocks(struct sf_str text, size_t at)
 
 #endif
 
+static bool is_ascii_word(const char *bytes)
+{
+    uint64_t word;
+
+    memcpy(&word, bytes, sizeof(word));
+    return !(word & UINT64_C(0x8080808080808080));
+}
+
 static size_t find_invalid_between(struct sf_str text, size_t *at, size_t end)
 {
     while (*at < end) {
@@ -114,6 +122,8 @@ size_t sf_utf8_find_invalid(struct sf_str text)
     if (find_invalid_between(text, &at, SF_MIN(text.len, 3)) != SF_NOT_FOUND)
         return at;
     at = skip_valid_blocks(text, at);
+    while (at + 8 <= text.len && is_ascii_word(text.ptr + at))
+        at += 8;
     return find_invalid_between(text, &at, text.len);
 }
 

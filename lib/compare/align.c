@@ -1,7 +1,9 @@
 /* Myers' algorithm, which takes time in proportion to the number of differences. */
 #include "compare/align.h"
 
-enum { MOST_EDITS = 3000 };
+enum {
+    MOST_EDITS = 3000
+};
 
 struct problem {
     const uint32_t *left, *right;
@@ -46,10 +48,12 @@ static void trace_back(const struct problem *p, int64_t edits, int64_t i, size_t
     if (edits)
         trace_back(p, edits - 1, comes_from_above(p, edits, i) ? i : i - 1, offset, arena, pairs);
     for (int64_t x = start_of(p, edits, i); x < p->reach[edits][i]; x++)
-        SF_PUSH(arena, pairs, (struct sf_pair){offset + (size_t)x, offset + (size_t)(x - (2 * i - edits))});
+        SF_PUSH(arena, pairs,
+                (struct sf_pair){offset + (size_t)x, offset + (size_t)(x - (2 * i - edits))});
 }
 
-static bool align_middle(struct problem *p, size_t offset, struct sf_arena *arena, sf_pair_list *pairs)
+static bool align_middle(struct problem *p, size_t offset, struct sf_arena *arena,
+                         sf_pair_list *pairs)
 {
     struct sf_arena scratch = {0};
     int64_t last = -1;
@@ -61,8 +65,8 @@ static bool align_middle(struct problem *p, size_t offset, struct sf_arena *aren
     return last >= 0;
 }
 
-bool sf_align(struct sf_arena *arena, const uint32_t *left, size_t left_count, const uint32_t *right,
-              size_t right_count, sf_pair_list *pairs)
+bool sf_align(struct sf_arena *arena, const uint32_t *left, size_t left_count,
+              const uint32_t *right, size_t right_count, sf_pair_list *pairs)
 {
     size_t shorter = SF_MIN(left_count, right_count);
     size_t head = 0;

@@ -14,10 +14,11 @@ typedef SF_VEC(struct sf_pair) sf_pair_list;
  * Append the positions of a longest common subsequence, in order. If the two differ in thousands
  * of places, pair only their common start and end, and return false.
  */
-bool sf_align(struct sf_arena *arena, const uint32_t *left, size_t left_count, const uint32_t *right,
-              size_t right_count, sf_pair_list *pairs);
+bool sf_align(struct sf_arena *arena, const uint32_t *left, size_t left_count,
+              const uint32_t *right, size_t right_count, sf_pair_list *pairs);
 
-/* The new text with [-what went-] and {+what came+} marked, and long unchanged stretches left out. */
+/* The new text with [-what went-] and {+what came+} marked, and long unchanged stretches left out.
+ */
 struct sf_str sf_changed_words(struct sf_arena *arena, struct sf_str before, struct sf_str after);
 
 #endif

@@ -3,7 +3,11 @@
 #include "base/utf8.h"
 #include "compare/align.h"
 
-enum { CONTEXT_BYTES = 30, MOST_PER_CHANGE = 200, MOST_IN_ALL = 2000 };
+enum {
+    CONTEXT_BYTES = 30,
+    MOST_PER_CHANGE = 200,
+    MOST_IN_ALL = 2000
+};
 
 /* A text cut into words and the single characters between them. */
 struct tokens {
@@ -18,7 +22,8 @@ static struct tokens tokenize(struct sf_arena *arena, struct sf_map *known, stru
 
     for (size_t at = 0, end = 0; at < text.len; at = end) {
         /* Scripts that take three bytes mostly have no spaces, so each character stands alone. */
-        while (end < text.len && (sf_is_alnum(text.ptr[end]) || ((unsigned char)text.ptr[end] & 0xE0) == 0xC0))
+        while (end < text.len &&
+               (sf_is_alnum(text.ptr[end]) || ((unsigned char)text.ptr[end] & 0xE0) == 0xC0))
             sf_utf8_next(text, &end);
         if (end == at)
             sf_utf8_next(text, &end);
@@ -75,15 +80,18 @@ struct sf_str sf_changed_words(struct sf_arena *arena, struct sf_str before, str
 
     sf_align(&scratch, old.ids.items, old.ids.count, new.ids.items, new.ids.count, &pairs);
     while (at <= pairs.count && out.len < MOST_IN_ALL) {
-        struct sf_pair first = at < pairs.count ? pairs.items[at] : (struct sf_pair){old.ids.count, new.ids.count};
+        struct sf_pair first =
+            at < pairs.count ? pairs.items[at] : (struct sf_pair){old.ids.count, new.ids.count};
         size_t length = at < pairs.count;
 
-        while (at + length < pairs.count && follows(pairs.items[at + length - 1], pairs.items[at + length]))
+        while (at + length < pairs.count &&
+               follows(pairs.items[at + length - 1], pairs.items[at + length]))
             length++;
         at += SF_MAX(length, 1);
 
         struct sf_str same = stretch(&new, first.right, first.right + length);
-        bool is_last = first.left + length == old.ids.count && first.right + length == new.ids.count;
+        bool is_last =
+            first.left + length == old.ids.count && first.right + length == new.ids.count;
         /* A lone space between two changes reads better as part of one. */
         if (sf_str_is(same, " ") && !is_last && (first.left || first.right))
             continue;

@@ -107,16 +107,14 @@ static inline enum escaping skip_escape(struct parser *p)
                          : refuse_escape(p, 2, "unknown escape in a string");
 }
 
-/* Step over the string that opens at `at`, and give what stands between its quotes. */
-static inline enum escaping skip_string(struct parser *p, struct sf_str *source)
+/* Go on from a string's first special byte to its closing quote. */
+static enum escaping skip_escaped_text(struct parser *p)
 {
-    enum escaping escaping = PLAIN;
+    enum escaping escaping = CANONICAL;
 
-    source->ptr = ++p->at;
     for (;;) {
-        p->at = sf_scan_special(p->at, p->end);
         if (p->at < p->end && *p->at == '"')
-            break;
+            return escaping;
         if (p->at == p->end || *p->at != '\\') {
             refuse(p, "a string is not closed, or holds a raw control character");
             return BROKEN;
@@ -126,8 +124,20 @@ static inline enum escaping skip_string(struct parser *p, struct sf_str *source)
         if (found == BROKEN)
             return BROKEN;
         escaping = SF_MAX(escaping, found);
+        p->at = sf_scan_past_common_escapes(p->at, p->end);
     }
-    source->len = (size_t)(p->at++ - source->ptr);
+}
+
+/* Step over the string that opens at `at`, and give what stands between its quotes. */
+static SF_ALWAYS_INLINE enum escaping skip_string(struct parser *p, struct sf_str *source)
+{
+    const char *first = p->at + 1;
+
+    p->at = sf_scan_special(first, p->end);
+
+    enum escaping escaping = p->at < p->end && *p->at == '"' ? PLAIN : skip_escaped_text(p);
+    *source = (struct sf_str){first, (size_t)(p->at - first)};
+    p->at += escaping != BROKEN;
     return escaping;
 }
 
@@ -292,6 +302,12 @@ static const struct sf_json *parse_object(struct parser *p)
 
     if (take(p, '}'))
         return object;
+    /* The outermost object is nearly always an event, with about this many members. */
+    if (p->depth == 1) {
+        object->object.capacity = 20;
+        object->object.items =
+            sf_arena_alloc(p->arena, object->object.capacity * sizeof(struct sf_json_member));
+    }
     do {
         struct sf_json_member member;
 

@@ -217,11 +217,17 @@ const struct sf_json *sf_json_read_file(struct sf_arena *arena, const char *path
     return value;
 }
 
-const struct sf_json *sf_json_read_option(struct sf_arena *arena, const char *option, const char *text, struct sf_err *err)
+const struct sf_json *sf_json_read_option(struct sf_arena *arena, const char *option,
+                                          const char *text, struct sf_err *err)
 {
-    const struct sf_json *value = text[0] == '@' ? sf_json_read_file(arena, text + 1, err) : sf_json_parse(arena, sf_str_of(text), err);
+    const struct sf_json *value = text[0] == '@' ? sf_json_read_file(arena, text + 1, err)
+                                                 : sf_json_parse(arena, sf_str_of(text), err);
 
     if (!value)
-        sf_err_prefix(err, text[0] == '@' ? option : sf_arena_printf(arena, "%s takes JSON, with quotes around a string, or @FILE", option));
+        sf_err_prefix(
+            err, text[0] == '@'
+                     ? option
+                     : sf_arena_printf(
+                           arena, "%s takes JSON, with quotes around a string, or @FILE", option));
     return value;
 }

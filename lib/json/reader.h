@@ -50,6 +50,7 @@ const struct sf_json *sf_json_read_file(struct sf_arena *arena, const char *path
                                         struct sf_err *err);
 
 /* An option's value: JSON, or @FILE for the JSON in a file. */
-const struct sf_json *sf_json_read_option(struct sf_arena *arena, const char *option, const char *text, struct sf_err *err);
+const struct sf_json *sf_json_read_option(struct sf_arena *arena, const char *option,
+                                          const char *text, struct sf_err *err);
 
 #endif

@@ -21,7 +21,8 @@ struct walk {
 
 static const struct sf_json *walk_value(const struct walk *walk, const struct sf_json *value);
 
-static const struct sf_json *walk_member(const struct walk *walk, struct sf_str key, const struct sf_json *value);
+static const struct sf_json *walk_member(const struct walk *walk, struct sf_str key,
+                                         const struct sf_json *value);
 
 static struct sf_str clean_text(const struct walk *walk, struct sf_str text, unsigned hints)
 {
@@ -61,10 +62,13 @@ static const struct sf_json *walk_array(const struct walk *walk, const struct sf
     struct sf_json *copy = NULL;
 
     for (size_t i = 0; i < array->array.count; i++) {
-        struct sf_str before = i && walk->redactor->level == SF_REDACT_FULL ? option_name(array->array.items[i - 1]) : SF_NO_STR;
-const struct sf_json *item = array->array.items[i];
+        struct sf_str before = i && walk->redactor->level == SF_REDACT_FULL
+                                   ? option_name(array->array.items[i - 1])
+                                   : SF_NO_STR;
+        const struct sf_json *item = array->array.items[i];
 
-item = before.len && item->type == SF_JSON_STRING ? walk_member(walk, before, item) : walk_value(walk, item);
+        item = before.len && item->type == SF_JSON_STRING ? walk_member(walk, before, item)
+                                                          : walk_value(walk, item);
 
         if (item == array->array.items[i])
             continue;

@@ -38,7 +38,8 @@ struct sf_oracle {
     /* Sees each event that is no call. */
     void (*observe)(void *context, const struct sf_event *event, struct sf_arena *scratch);
     /* The progress so far, for a client that asks. */
- struct sf_json *(*status)(void *context, const struct sf_json *request, struct sf_arena *scratch);
+    struct sf_json *(*status)(void *context, const struct sf_json *request,
+                              struct sf_arena *scratch);
 };
 
 #endif

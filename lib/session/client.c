@@ -13,9 +13,11 @@ int sf_client_connect(struct sf_client *client, const char *socket_path, struct 
         return sf_invalid(err, "no_session", "the socket's path is too long: %s", socket_path);
     memcpy(address.sun_path, socket_path, strlen(socket_path));
     *client = (struct sf_client){.in.fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
-    if (client->in.fd >= 0 && connect(client->in.fd, (struct sockaddr *)&address, sizeof(address)) == 0)
+    if (client->in.fd >= 0 &&
+        connect(client->in.fd, (struct sockaddr *)&address, sizeof(address)) == 0)
         return 0;
-    sf_err_set(err, SF_EXIT_NO, "no_session", "cannot reach the session at %s: %s", socket_path, strerror(errno));
+    sf_err_set(err, SF_EXIT_NO, "no_session", "cannot reach the session at %s: %s", socket_path,
+               strerror(errno));
     if (client->in.fd >= 0)
         close(client->in.fd);
     return -1;
@@ -46,7 +48,8 @@ static const struct sf_json *exchange(struct sf_client *client, struct sf_arena 
     struct sf_str line;
 
     sf_json_write_line(&text, event);
-    if (!send_all(client->in.fd, sf_buf_finish(&text, arena)) || sf_input_peek_line(&client->in, &line, err) <= 0) {
+    if (!send_all(client->in.fd, sf_buf_finish(&text, arena)) ||
+        sf_input_peek_line(&client->in, &line, err) <= 0) {
         sf_err_set(err, SF_EXIT_NO, "no_session", "the session has ended");
         return NULL;
     }
@@ -60,7 +63,8 @@ static const struct sf_json *exchange(struct sf_client *client, struct sf_arena 
     return NULL;
 }
 
-static struct sf_json *new_event(struct sf_arena *arena, const char *type, const struct sf_json *parent)
+static struct sf_json *new_event(struct sf_arena *arena, const char *type,
+                                 const struct sf_json *parent)
 {
     struct sf_json *event = sf_json_object(arena);
 
@@ -70,24 +74,29 @@ static struct sf_json *new_event(struct sf_arena *arena, const char *type, const
     return event;
 }
 
-const struct sf_json *sf_client_call(struct sf_client *client, struct sf_arena *arena, struct sf_str name,
-                                     const struct sf_json *input, const char *parent, struct sf_err *err)
+const struct sf_json *sf_client_call(struct sf_client *client, struct sf_arena *arena,
+                                     struct sf_str name, const struct sf_json *input,
+                                     const char *parent, struct sf_err *err)
 {
-    struct sf_json *call = new_event(arena, "tool_call", parent && *parent ? sf_json_cstring(arena, parent) : NULL);
+    struct sf_json *call =
+        new_event(arena, "tool_call", parent && *parent ? sf_json_cstring(arena, parent) : NULL);
 
     sf_json_set_text(arena, call, "name", name);
     sf_json_set(arena, call, "input", input);
     return exchange(client, arena, call, err);
 }
 
-static void add_failure(struct sf_arena *arena, struct sf_json *object, const struct sf_tool_outcome *outcome)
+static void add_failure(struct sf_arena *arena, struct sf_json *object,
+                        const struct sf_tool_outcome *outcome)
 {
     sf_json_set_cstring(arena, object, "error_type", outcome->error_type);
-    sf_json_set_text(arena, object, "message", sf_str_or(outcome->message, sf_str_of(outcome->error_type)));
+    sf_json_set_text(arena, object, "message",
+                     sf_str_or(outcome->message, sf_str_of(outcome->error_type)));
 }
 
 int sf_client_report(struct sf_client *client, struct sf_arena *arena, struct sf_str name,
-                     const struct sf_json *id, const struct sf_tool_outcome *outcome, struct sf_err *err)
+                     const struct sf_json *id, const struct sf_tool_outcome *outcome,
+                     struct sf_err *err)
 {
     struct sf_json *result = new_event(arena, "tool_result", id);
     struct sf_json *failure = sf_json_object(arena);

@@ -10,15 +10,17 @@ struct sf_client {
 };
 
 /* After success, end with sf_client_close. */
-SF_MUST_USE int sf_client_connect(struct sf_client *client, const char *socket_path, struct sf_err *err);
+SF_MUST_USE int sf_client_connect(struct sf_client *client, const char *socket_path,
+                                  struct sf_err *err);
 void sf_client_close(struct sf_client *client);
 
 /*
  * Send a tool call, below `parent` unless that is NULL or empty. Returns the answer, in `arena`,
  * or NULL if the session failed or went away; the tool must then not run.
  */
-const struct sf_json *sf_client_call(struct sf_client *client, struct sf_arena *arena, struct sf_str name,
-                                     const struct sf_json *input, const char *parent, struct sf_err *err);
+const struct sf_json *sf_client_call(struct sf_client *client, struct sf_arena *arena,
+                                     struct sf_str name, const struct sf_json *input,
+                                     const char *parent, struct sf_err *err);
 
 struct sf_tool_outcome {
     const struct sf_json *output;
@@ -28,8 +30,9 @@ struct sf_tool_outcome {
 };
 
 /* Report how the call with `id` went, and wait until that is written. */
-SF_MUST_USE int sf_client_report(struct sf_client *client, struct sf_arena *arena, struct sf_str name,
-                                 const struct sf_json *id, const struct sf_tool_outcome *outcome, struct sf_err *err);
+SF_MUST_USE int sf_client_report(struct sf_client *client, struct sf_arena *arena,
+                                 struct sf_str name, const struct sf_json *id,
+                                 const struct sf_tool_outcome *outcome, struct sf_err *err);
 
 static inline bool sf_answer_is(const struct sf_json *answer, const char *action)
 {

@@ -1,9 +1,11 @@
 /* The loop that serves a socket for as long as its agent, or the program that asked for it, runs.
  */
+#include <sched.h>
 #include <signal.h>
 #include <unistd.h>
 
 #include "base/process.h"
+#include "base/timestamp.h"
 #include "session/agent.h"
 #include "session/entrypoint.h"
 #include "session/host.h"
@@ -16,12 +18,33 @@ enum {
     SERVER
 };
 
+enum {
+    SPIN_MICROS = 150
+};
+
 struct loop {
     struct sf_server server;
     struct sf_arena *arena;
     int signals_fd;
+    bool has_spare_core;
     sf_poll_list watched;
 };
+
+/*
+ * An agent that is being replayed sends its next call within microseconds, and waking a sleeping
+ * core takes longer than that. So with a core to spare, look a few times before sleeping.
+ */
+static int wait_for_any(struct loop *loop, int patience)
+{
+    int64_t until = loop->has_spare_core ? sf_time_monotonic() + SPIN_MICROS : 0;
+    int ready = 0;
+
+    while (!ready && sf_time_monotonic() < until) {
+        ready = poll(loop->watched.items, loop->watched.count, 0);
+        sched_yield();
+    }
+    return ready ? ready : poll(loop->watched.items, loop->watched.count, patience);
+}
 
 /* Serve clients until something happens; returns whether `peer_fd` is ready. */
 static bool turn(struct loop *loop, int peer_fd, int patience)
@@ -30,7 +53,7 @@ static bool turn(struct loop *loop, int peer_fd, int patience)
     SF_PUSH(loop->arena, &loop->watched, (struct pollfd){.fd = loop->signals_fd, .events = POLLIN});
     SF_PUSH(loop->arena, &loop->watched, (struct pollfd){.fd = peer_fd, .events = POLLIN});
     sf_server_watch(&loop->server, loop->arena, &loop->watched);
-    if (poll(loop->watched.items, loop->watched.count, patience) <= 0)
+    if (wait_for_any(loop, patience) <= 0)
         return false;
     sf_server_serve(&loop->server, &loop->watched.items[SERVER]);
     return loop->watched.items[PEER].revents != 0;
@@ -110,6 +133,7 @@ int sf_host_over_socket(const struct sf_host *host, struct sf_cli *cli, struct s
 
     if (loop.signals_fd < 0)
         return -1;
+    loop.has_spare_core = sysconf(_SC_NPROCESSORS_ONLN) > 1;
 
     int rc = sf_server_open(&loop.server, err);
     if (rc == 0)

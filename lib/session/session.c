@@ -101,7 +101,7 @@ static int save_answer(struct sf_session *session, const struct sf_event *call,
         .parent_id = call->id,
         .error_type = sf_json_get(answer.body, "error_type"),
         .message = sf_json_get(answer.body, "message"),
-.output = sf_json_get(answer.body, "details"),
+        .output = sf_json_get(answer.body, "details"),
     };
     bool has_result = answer.recorded ? answer.recorded->result != NULL : true;
     bool has_error = answer.action == SF_RAISE && (!answer.recorded || answer.recorded->error);

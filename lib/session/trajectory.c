@@ -35,7 +35,8 @@ static const struct sf_shape rules_shape = {"a trajectory", "invalid_expectation
 static const struct sf_shape argument_shape = {"an item of \"arguments\"", "invalid_expectation",
                                                argument_fields, NULL};
 
-int sf_trajectory_check_form(struct sf_arena *arena, const struct sf_json *record, struct sf_err *err)
+int sf_trajectory_check_form(struct sf_arena *arena, const struct sf_json *record,
+                             struct sf_err *err)
 {
     struct rules rules = {0};
 

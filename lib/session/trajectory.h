@@ -5,7 +5,8 @@
 #include "redact/redact.h"
 #include "trace/event.h"
 
-SF_MUST_USE int sf_trajectory_check_form(struct sf_arena *arena, const struct sf_json *record, struct sf_err *err);
+SF_MUST_USE int sf_trajectory_check_form(struct sf_arena *arena, const struct sf_json *record,
+                                         struct sf_err *err);
 
 /* Read a file of rules and check their form. The result lives in `arena`; NULL on failure. */
 const struct sf_json *sf_trajectory_load(struct sf_arena *arena, const char *path,

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/input.h"
+#include "base/prefetch.h"
 #include "redact/redact.h"
 #include "trace/bundle.h"
 
@@ -91,8 +92,7 @@ void sf_integrity_start(struct sf_integrity *integrity, const struct sf_run *run
 
     integrity->events_path = run->events_path;
     if (stat(run->events_path, &info) == 0 && info.st_size >= WORTH_A_THREAD)
-        integrity->has_thread =
-            pthread_create(&integrity->thread, NULL, hash_events, integrity) == 0;
+        integrity->has_thread = sf_thread_start(&integrity->thread, hash_events, integrity);
 }
 
 void sf_integrity_release(struct sf_integrity *integrity)

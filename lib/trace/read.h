@@ -42,6 +42,8 @@ bool sf_is_bundle_path(const char *path);
 
 SF_MUST_USE int sf_read_bundle(const char *path, const struct sf_run_handler *handler,
                                struct sf_err *err);
+SF_MUST_USE int sf_read_bundle_events(struct sf_run *run, const struct sf_run_handler *handler,
+                                      struct sf_err *err);
 SF_MUST_USE int sf_read_stream(const char *path, const struct sf_run_handler *handler,
                                struct sf_err *err);
 

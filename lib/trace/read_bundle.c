@@ -1,9 +1,6 @@
 /* A bundle as one run. Faults come in Stepfork's order: files, suffix, manifest, events,
  * redactions. */
-#include <unistd.h>
-
 #include "base/file.h"
-#include "base/input.h"
 #include "redact/redact.h"
 #include "trace/bundle.h"
 #include "trace/read.h"
@@ -12,8 +9,6 @@ struct bundle {
     const struct sf_run_handler *handler;
     struct sf_run *run;
     const char *files[SF_INTEGRITY_FILE + 1];
-    struct sf_arena scratch;
-    size_t line;
 };
 
 struct redactions {
@@ -89,71 +84,6 @@ static int read_manifest(struct bundle *bundle, struct sf_err *err)
     return 0;
 }
 
-static int take_line(struct bundle *bundle, struct sf_str text, bool is_terminated,
-                     struct sf_err *err)
-{
-    const struct sf_run_handler *handler = bundle->handler;
-    struct sf_event event;
-
-    bundle->line++;
-    sf_arena_reset(&bundle->scratch);
-    if (!sf_str_trim(text).len)
-        return handler->is_stepfork_strict
-                   ? sf_invalid(err, "invalid_json",
-                                "invalid JSON: a bundle cannot have a blank line")
-                   : 0;
-
-    const struct sf_json *record = sf_json_parse(&bundle->scratch, text, err);
-    if (!record && !is_terminated && bundle->run->is_cut_short) {
-        sf_warn(&handler->warner, "%s:%zu: dropped an unterminated last line",
-                bundle->run->events_path, bundle->line);
-        return 0;
-    }
-    if (!record && strcmp(err->code, "too_deep") == 0)
-        strcpy(err->code, "invalid_event");
-    if (!record || sf_event_read(&event, &bundle->scratch, record, err) < 0)
-        return -1;
-    event.text = sf_str_trim(text);
-    event.line = bundle->line;
-    return sf_handler_event(handler, bundle->run, &event, &bundle->scratch, err);
-}
-
-/* As in Python's text files, CR ends a line too, alone or before LF. */
-static int take_lines(struct bundle *bundle, struct sf_str text, struct sf_err *err)
-{
-    bool has_newline = sf_str_ends(text, "\n");
-
-    text.len -= has_newline;
-    do {
-        const char *carriage = memchr(text.ptr, '\r', text.len);
-        size_t len = carriage ? (size_t)(carriage - text.ptr) : text.len;
-
-        if (take_line(bundle, sf_str_slice(text, 0, len), has_newline || carriage, err) < 0)
-            return sf_err_at(err, bundle->run->events_path, bundle->line);
-        text = sf_str_from(text, len + 1);
-    } while (text.len);
-    return 0;
-}
-
-static int read_events(struct bundle *bundle, struct sf_err *err)
-{
-    struct sf_input in = {
-        .fd = sf_bundle_open_file(bundle->run->events_path, err),
-        .is_exact = bundle->handler->is_stepfork_strict,
-    };
-    struct sf_str line;
-    int rc;
-
-    if (in.fd < 0)
-        return -1;
-    while ((rc = sf_input_peek_line(&in, &line, err)) > 0 &&
-           (rc = take_lines(bundle, line, err)) == 0)
-        sf_input_consume(&in, line.len);
-    close(in.fd);
-    sf_input_release(&in);
-    return rc < 0 ? sf_err_at(err, bundle->run->events_path, bundle->line + 1) : 0;
-}
-
 static int read_redactions(struct bundle *bundle, struct sf_err *err)
 {
     static const struct sf_shape file_shape = {"redactions.json", "invalid_manifest",
@@ -191,10 +121,9 @@ int sf_read_bundle(const char *path, const struct sf_run_handler *handler, struc
         return -1;
     }
     run->events_path = bundle.files[SF_EVENTS_FILE];
-    if (sf_handler_open(handler, run, err) < 0 || read_events(&bundle, err) < 0 ||
+    if (sf_handler_open(handler, run, err) < 0 || sf_read_bundle_events(run, handler, err) < 0 ||
         read_redactions(&bundle, err) < 0 || sf_handler_close(handler, run, err) < 0)
         rc = -1;
     sf_handler_release(handler, run);
-    sf_arena_release(&bundle.scratch);
     return rc;
 }

@@ -4,13 +4,17 @@
 static int64_t count_of(const struct sf_json *value)
 {
     struct sf_arena arena = {0};
-    int64_t count = sf_count_or(sf_json_is(value, SF_JSON_STRING) ? sf_json_parse(&arena, sf_json_text(value), NULL) : value, -1);
+    int64_t count = sf_count_or(sf_json_is(value, SF_JSON_STRING)
+                                    ? sf_json_parse(&arena, sf_json_text(value), NULL)
+                                    : value,
+                                -1);
 
     sf_arena_release(&arena);
     return count >= 0 && count < INT64_C(1) << 40 ? count : -1;
 }
 
-static struct sf_usage usage_from(const struct sf_json *prompt, const struct sf_json *completion, const struct sf_json *total)
+static struct sf_usage usage_from(const struct sf_json *prompt, const struct sf_json *completion,
+                                  const struct sf_json *total)
 {
     struct sf_usage usage = {count_of(prompt), count_of(completion), count_of(total)};
 
@@ -21,17 +25,23 @@ static struct sf_usage usage_from(const struct sf_json *prompt, const struct sf_
 
 struct sf_usage sf_usage_read(const struct sf_json *counts)
 {
-    return usage_from(SF_JSON_FIRST(counts, "prompt_tokens", "input_tokens", "input", "promptTokens", "promptTokenCount", "prompt_token_count"),
-                      SF_JSON_FIRST(counts, "completion_tokens", "output_tokens", "output", "completionTokens", "candidatesTokenCount", "candidates_token_count"),
-                      SF_JSON_FIRST(counts, "total_tokens", "total", "tokens", "totalTokens", "totalTokenCount", "total_token_count"));
+    return usage_from(SF_JSON_FIRST(counts, "prompt_tokens", "input_tokens", "input",
+                                    "promptTokens", "promptTokenCount", "prompt_token_count"),
+                      SF_JSON_FIRST(counts, "completion_tokens", "output_tokens", "output",
+                                    "completionTokens", "candidatesTokenCount",
+                                    "candidates_token_count"),
+                      SF_JSON_FIRST(counts, "total_tokens", "total", "tokens", "totalTokens",
+                                    "totalTokenCount", "total_token_count"));
 }
 
 struct sf_usage sf_usage_of(const struct sf_event *response)
 {
-    struct sf_usage own = usage_from(response->prompt_tokens, response->completion_tokens, response->total_tokens);
+    struct sf_usage own =
+        usage_from(response->prompt_tokens, response->completion_tokens, response->total_tokens);
 
     if (own.prompt >= 0 || own.completion >= 0 || own.total >= 0)
         return own;
     return sf_usage_read(SF_JSON_FIRST(response->output, "usage", "usage_metadata", "usageMetadata",
-                                       "generations.0.message.usage_metadata", "llm_output.token_usage"));
+                                       "generations.0.message.usage_metadata",
+                                       "llm_output.token_usage"));
 }

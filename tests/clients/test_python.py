@@ -91,7 +91,9 @@ class Client(unittest.TestCase):
                 try:
                     price(item)
                 except (OutOfStock, TimeoutError) as error:
-                    caught.append((type(error).__name__, isinstance(error, sftrace.RecordedDependencyError)))
+                    caught.append(
+                        (type(error).__name__, isinstance(error, sftrace.RecordedDependencyError))
+                    )
             return caught
 
         self.assertEqual(self.round_trip(agent)[1], [("OutOfStock", True), ("TimeoutError", True)])
@@ -99,8 +101,13 @@ class Client(unittest.TestCase):
     def test_a_failure_whose_class_is_not_loaded_imports_nothing(self):
         with record("shop", output=self.bundle) as session:
             call = session.record_tool_call(name="price", input={"item": "tea", "currency": "EUR"})
-            session.record_tool_failure(call, type("Odd", (BaseException,), {"__module__": "this"})("no"))
-        with ReplaySession.from_trace(self.bundle), self.assertRaises(sftrace.RecordedDependencyError) as raised:
+            session.record_tool_failure(
+                call, type("Odd", (BaseException,), {"__module__": "this"})("no")
+            )
+        with (
+            ReplaySession.from_trace(self.bundle),
+            self.assertRaises(sftrace.RecordedDependencyError) as raised,
+        ):
             price("tea")
         self.assertEqual((raised.exception.error_type, str(raised.exception)), ("Odd", "no"))
         self.assertNotIn("this", sys.modules)
@@ -135,8 +142,12 @@ class Client(unittest.TestCase):
 
         with ThreadPoolExecutor(1) as pool:
             pool.submit(int).result()
-            self.round_trip(lambda: (outer(), on_thread(price, "top"), pool.submit(price, "top").result()))
-        self.assertEqual([call["nested"] for call in self.calls()], [False, True, True, True, False, False])
+            self.round_trip(
+                lambda: (outer(), on_thread(price, "top"), pool.submit(price, "top").result())
+            )
+        self.assertEqual(
+            [call["nested"] for call in self.calls()], [False, True, True, True, False, False]
+        )
 
     def test_roles_nest_and_end(self):
         def agent():
@@ -169,26 +180,41 @@ class Client(unittest.TestCase):
         self.assertEqual(effects, [])
 
     def test_an_uncaught_exception_is_the_runs_failure(self):
-        with self.assertRaises(OutOfStock), record("shop", output=self.bundle, run_input=[1]) as session:
+        with (
+            self.assertRaises(OutOfStock),
+            record("shop", output=self.bundle, run_input=[1]) as session,
+        ):
             with session.llm_call(model="m", input="hi") as call:
                 call.set_output("ok", total_tokens=3, cost_usd=0.5)
             session.record_state_change(key="cart", after=["gone"])
             price("gone")
         manifest = json.loads((self.bundle / "manifest.json").read_text())
-        self.assertEqual(manifest["failure"], {"type": "OutOfStock", "message": "0 of gone left", "step": 7})
-        self.assertEqual((manifest["totals"]["cost_usd"], manifest["environment"]["os"]), (0.5, sys.platform))
+        self.assertEqual(
+            manifest["failure"], {"type": "OutOfStock", "message": "0 of gone left", "step": 7}
+        )
+        self.assertEqual(
+            (manifest["totals"]["cost_usd"], manifest["environment"]["os"]), (0.5, sys.platform)
+        )
 
     def test_each_divergence_has_its_class_and_cannot_be_swallowed(self):
         self.round_trip(lambda: price("tea"))
         with ReplaySession.from_trace(self.bundle) as replay:
             self.assertEqual(replay.pending, 1)
-            self.assertRaisesRegex(sftrace.ReplayMismatchError, "before consuming 1", replay.verify_complete)
+            self.assertRaisesRegex(
+                sftrace.ReplayMismatchError, "before consuming 1", replay.verify_complete
+            )
             price("tea")
             self.assertRaises(sftrace.ReplayExhaustedError, price, "tea")
         self.assertRaises(sftrace.ReplayExhaustedError, replay.verify_complete)
-        with self.assertWarnsRegex(RuntimeWarning, "diverged"), ReplaySession.from_trace(self.bundle):
+        with (
+            self.assertWarnsRegex(RuntimeWarning, "diverged"),
+            ReplaySession.from_trace(self.bundle),
+        ):
             self.assertRaisesRegex(sftrace.ReplayMismatchError, "input diverged", price, "milk")
-        with self.assertRaises(sftrace.ReplayPolicyError), ReplaySession.from_trace(self.bundle, mode="live"):
+        with (
+            self.assertRaises(sftrace.ReplayPolicyError),
+            ReplaySession.from_trace(self.bundle, mode="live"),
+        ):
             price("tea")
         self.assertEqual(effects, [])
 
@@ -217,13 +243,17 @@ class Client(unittest.TestCase):
 
     def test_misuse_is_named(self):
         with record("shop", output=self.bundle) as session:
-            self.assertRaisesRegex(RuntimeError, "RecordingSession cannot be re-entered", session.__enter__)
+            self.assertRaisesRegex(
+                RuntimeError, "RecordingSession cannot be re-entered", session.__enter__
+            )
         self.assertRaises(FileExistsError, record("shop", output=self.bundle).__enter__)
         replay = ReplaySession.from_trace(self.bundle)
         with self.assertRaisesRegex(sftrace.ReplayError, "ReplaySession is not active"):
             replay.before_tool(name="price", input={})
         with replay:
-            self.assertRaisesRegex(sftrace.ReplayError, "ReplaySession cannot be re-entered", replay.__enter__)
+            self.assertRaisesRegex(
+                sftrace.ReplayError, "ReplaySession cannot be re-entered", replay.__enter__
+            )
         self.assertRaises(FileNotFoundError, ReplaySession.from_trace, "absent.sftrace")
         with self.assertRaisesRegex(ValueError, "Invalid replay mode 'thawed'"):
             ReplaySession.from_trace(self.bundle, mode="thawed")
@@ -232,4 +262,6 @@ class Client(unittest.TestCase):
         for extra in ("langgraph", "openai"):
             command = [sys.executable, "-S", "-c", f"import sftrace.integrations.{extra}"]
             done = subprocess.run(command, capture_output=True, text=True, check=False)
-            self.assertIn(f"requires the optional '{extra}' extra. Install it with: pip install", done.stderr)
+            self.assertIn(
+                f"requires the optional '{extra}' extra. Install it with: pip install", done.stderr
+            )

@@ -25,6 +25,26 @@ static void scanning_stops_at_each_special_byte(void)
     }
 }
 
+static void common_escapes_are_stepped_over_at_any_offset(void)
+{
+    static const char *const cases[] = {"\\n", "\\\"", "\\\"\\\"", "\\\\", "\\\\n", "\\t\\\""};
+    char text[64];
+
+    for (size_t i = 0; i < SF_COUNT(cases); i++) {
+        for (size_t offset = 0; offset < 56; offset++) {
+            const char *quote = text + offset + strlen(cases[i]);
+            const char *at = text;
+
+            memset(text, 'x', sizeof(text));
+            memcpy(text + offset, cases[i], strlen(cases[i]));
+            text[quote - text] = '"';
+            while (*(at = sf_scan_past_common_escapes(at, text + sizeof(text))) == '\\')
+                at += 2;
+            CHECK(at == quote);
+        }
+    }
+}
+
 static void validation_finds_each_fault_wherever_it_falls(void)
 {
     static const struct {
@@ -68,6 +88,7 @@ static void validation_finds_each_fault_wherever_it_falls(void)
 int main(void)
 {
     scanning_stops_at_each_special_byte();
+    common_escapes_are_stepped_over_at_any_offset();
     validation_finds_each_fault_wherever_it_falls();
     return check_summary("vectors");
 }

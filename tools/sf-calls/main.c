@@ -21,8 +21,11 @@ static int print_call(void *context, const struct sf_call *call, struct sf_err *
     const struct sf_json *failure = sf_call_failure(call, &arena);
 
     (void)err;
-    sf_json_set_text(&arena, line, "run_id", sf_redact_text(&state->redactor, &arena, sf_run_id(state->run)));
-    sf_json_set_text(&arena, line, "role", sf_redact_text(&state->redactor, &arena, sf_run_role_name(state->run, request->role)));
+    sf_json_set_text(&arena, line, "run_id",
+                     sf_redact_text(&state->redactor, &arena, sf_run_id(state->run)));
+    sf_json_set_text(
+        &arena, line, "role",
+        sf_redact_text(&state->redactor, &arena, sf_run_role_name(state->run, request->role)));
     sf_json_set_cstring(&arena, line, "kind", sf_call_kind(request));
     sf_json_set(&arena, line, "name", sf_json_or(request->name, request->model));
     sf_json_set(&arena, line, "input", request->input);
@@ -42,11 +45,13 @@ static int open_run(void *out, struct sf_run *run, struct sf_err *err)
     struct run_state *state = run->state = SF_NEW(&run->arena, struct run_state);
 
     (void)err;
-    *state = (struct run_state){.run = run, .out = out, .calls = {.emit = print_call, .context = state}};
+    *state =
+        (struct run_state){.run = run, .out = out, .calls = {.emit = print_call, .context = state}};
     return 0;
 }
 
-static int take_event(void *out, struct sf_run *run, struct sf_event *event, struct sf_arena *scratch, struct sf_err *err)
+static int take_event(void *out, struct sf_run *run, struct sf_event *event,
+                      struct sf_arena *scratch, struct sf_err *err)
 {
     struct run_state *state = run->state;
 
@@ -75,7 +80,8 @@ int main(int argc, char **argv)
     struct sf_cli cli = {
         .name = "sf-calls",
         .usage = "[PATH...]",
-        .summary = "Print each tool and model call as {run_id,role,kind,name,input,output,error,duration_ms}.",
+        .summary = "Print each tool and model call as "
+                   "{run_id,role,kind,name,input,output,error,duration_ms}.",
         .example = "sf-calls runs/ | jq -es 'all(.name != \"refund\" or .input.amount <= 200)'",
         .options = (const struct sf_option[]){{0}},
         .writes_stream = true,

@@ -4,7 +4,11 @@
 #include "compare/align.h"
 #include "compare/difference.h"
 
-enum { LONG_STRING = 60, PREVIEW_WIDTH = 120, MOST_LISTED = 25 };
+enum {
+    LONG_STRING = 60,
+    PREVIEW_WIDTH = 120,
+    MOST_LISTED = 25
+};
 
 static const char *kind_of(const struct sf_difference *difference)
 {
@@ -13,7 +17,8 @@ static const char *kind_of(const struct sf_difference *difference)
     return difference->actual ? "changed" : "removed";
 }
 
-void changes_add(struct sf_json *changes, const struct sf_json *expected, const struct sf_json *actual, struct sf_arena *arena)
+void changes_add(struct sf_json *changes, const struct sf_json *expected,
+                 const struct sf_json *actual, struct sf_arena *arena)
 {
     sf_difference_list differences = sf_differences(arena, expected, actual, SIZE_MAX);
 
@@ -45,7 +50,8 @@ static void put_change(struct sf_buf *out, const struct sf_json *change, struct 
     else if (sf_str_is(kind, "changed"))
         sf_text_line(out, "      %.*s: %s -> %s", SF_FMT(path), before, after);
     else
-        sf_text_line(out, "      %.*s: %.*s %s", SF_FMT(path), SF_FMT(kind), sf_str_is(kind, "added") ? after : before);
+        sf_text_line(out, "      %.*s: %.*s %s", SF_FMT(path), SF_FMT(kind),
+                     sf_str_is(kind, "added") ? after : before);
 }
 
 void changes_put_text(struct sf_buf *out, const struct sf_json *changes, struct sf_arena *arena)

@@ -5,7 +5,8 @@
 #include "json/json.h"
 
 /* One for each place where the two differ. Long strings get "words", which marks what changed. */
-void changes_add(struct sf_json *changes, const struct sf_json *expected, const struct sf_json *actual, struct sf_arena *arena);
+void changes_add(struct sf_json *changes, const struct sf_json *expected,
+                 const struct sf_json *actual, struct sf_arena *arena);
 
 void changes_put_text(struct sf_buf *out, const struct sf_json *changes, struct sf_arena *arena);
 

@@ -14,7 +14,9 @@ static int report_unreadable(const struct job *job, const struct sf_err *err)
     struct sf_json *line = sf_json_object(arena);
 
     sf_json_set_cstring(arena, line, "error", "unreadable_trace");
-    sf_json_set_cstring(arena, line, "message", err->path[0] ? sf_arena_printf(arena, "%s: %s", err->path, err->message) : err->message);
+    sf_json_set_cstring(arena, line, "message",
+                        err->path[0] ? sf_arena_printf(arena, "%s: %s", err->path, err->message)
+                                     : err->message);
     if (!job->wants_text)
         sf_json_write_line(&job->cli->out.buf, line);
     sf_cli_say(job->cli, "Unable to read trace.");
@@ -23,7 +25,8 @@ static int report_unreadable(const struct job *job, const struct sf_err *err)
 }
 
 static int print_report(const struct job *job, const struct sf_json *report,
-                        void (*put_text)(struct sf_buf *, const struct sf_json *, struct sf_arena *))
+                        void (*put_text)(struct sf_buf *, const struct sf_json *,
+                                         struct sf_arena *))
 {
     if (job->wants_text)
         put_text(&job->cli->out.buf, report, &job->cli->arena);
@@ -39,7 +42,8 @@ static int compare_runs(struct job *job, struct sf_err *err)
         if (sf_recording_load(&job->runs[side], job->cli->operands.items[side], err) < 0)
             return report_unreadable(job, err);
     }
-    return print_report(job, diff_runs(&job->runs[0], &job->runs[1], &job->cli->arena), diff_runs_put_text);
+    return print_report(job, diff_runs(&job->runs[0], &job->runs[1], &job->cli->arena),
+                        diff_runs_put_text);
 }
 
 int main(int argc, char **argv)
@@ -52,7 +56,8 @@ int main(int argc, char **argv)
     struct sf_cli cli = {
         .name = "sf-diff",
         .usage = "BASELINE CANDIDATE [OPTION...]",
-        .summary = "Compare what two runs did, with their steps lined up by content. Status 1 means that they differ.",
+        .summary = "Compare what two runs did, with their steps lined up by content. Status 1 "
+                   "means that they differ.",
         .example = "sf-diff --text before.sftrace after.sftrace",
         .options = table,
     };
@@ -61,7 +66,8 @@ int main(int argc, char **argv)
 
     job.cli = &cli;
     if (result == 0)
-        result = cli.operands.count == 2 ? compare_runs(&job, &err) : sf_usage(&err, "name two things to compare");
+        result = cli.operands.count == 2 ? compare_runs(&job, &err)
+                                         : sf_usage(&err, "name two things to compare");
     sf_recording_release(&job.runs[0]);
     sf_recording_release(&job.runs[1]);
     return sf_cli_finish(&cli, result, &err);

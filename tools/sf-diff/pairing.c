@@ -1,6 +1,12 @@
 #include "pairing.h"
 
-enum likeness { SAME_STEP, SAME_INPUT, SAME_LABEL, SAME_TYPE, LIKENESS_COUNT };
+enum likeness {
+    SAME_STEP,
+    SAME_INPUT,
+    SAME_LABEL,
+    SAME_TYPE,
+    LIKENESS_COUNT
+};
 
 struct search {
     struct sf_arena *arena;
@@ -17,10 +23,12 @@ static void classify(struct search *search, struct sf_map *known, int side, cons
         search->classes[side][likeness] = SF_NEW_ARRAY(arena, uint32_t, steps->count);
         for (size_t i = 0; i < steps->count; i++) {
             const struct step *step = &steps->items[i];
-            const struct sf_json *content = likeness == SAME_STEP ? step->fields : sf_json_get(step->fields, "input");
+            const struct sf_json *content =
+                likeness == SAME_STEP ? step->fields : sf_json_get(step->fields, "input");
             struct sf_buf key = {0};
 
-            sf_buf_printf(&key, "%s %s ", step->type, likeness <= SAME_INPUT ? sf_json_fingerprint(content).hex : "");
+            sf_buf_printf(&key, "%s %s ", step->type,
+                          likeness <= SAME_INPUT ? sf_json_fingerprint(content).hex : "");
             sf_buf_add(&key, likeness <= SAME_LABEL ? step->label : SF_NO_STR);
 
             const struct sf_map_entry *entry = sf_map_put(known, arena, sf_buf_str(&key));
@@ -31,7 +39,8 @@ static void classify(struct search *search, struct sf_map *known, int side, cons
 }
 
 /* Pair the steps from `from` up to `to`, and the gaps that remain by the next, looser likeness. */
-static void pair_between(struct search *search, struct sf_pair from, struct sf_pair to, int likeness)
+static void pair_between(struct search *search, struct sf_pair from, struct sf_pair to,
+                         int likeness)
 {
     const struct sf_pair origin = from;
     sf_pair_list found = {0};
@@ -51,13 +60,15 @@ static void pair_between(struct search *search, struct sf_pair from, struct sf_p
     pair_between(search, from, to, likeness + 1);
 }
 
-struct pairing pair_steps(const step_list *baseline, const step_list *candidate, struct sf_arena *arena)
+struct pairing pair_steps(const step_list *baseline, const step_list *candidate,
+                          struct sf_arena *arena)
 {
     struct search search = {.arena = arena};
     struct sf_map known = {0};
 
     classify(&search, &known, 0, baseline);
     classify(&search, &known, 1, candidate);
-    pair_between(&search, (struct sf_pair){0, 0}, (struct sf_pair){baseline->count, candidate->count}, SAME_STEP);
+    pair_between(&search, (struct sf_pair){0, 0},
+                 (struct sf_pair){baseline->count, candidate->count}, SAME_STEP);
     return search.result;
 }

@@ -10,7 +10,9 @@ struct pairing {
     bool is_rough; /* the runs differ too much to search in full, so some pairs go by position */
 };
 
-/* Equal steps are paired first; between them, calls with one input; then one label; then one type. */
-struct pairing pair_steps(const step_list *baseline, const step_list *candidate, struct sf_arena *arena);
+/* Equal steps are paired first; between them, calls with one input; then one label; then one type.
+ */
+struct pairing pair_steps(const step_list *baseline, const step_list *candidate,
+                          struct sf_arena *arena);
 
 #endif

@@ -5,7 +5,13 @@
 #include "pairing.h"
 #include "redact/redact.h"
 
-enum kind { ADDED, REMOVED, CHANGED, UNCHANGED, KIND_COUNT };
+enum kind {
+    ADDED,
+    REMOVED,
+    CHANGED,
+    UNCHANGED,
+    KIND_COUNT
+};
 
 static const char *const kind_names[] = {"added", "removed", "changed", "unchanged"};
 
@@ -24,7 +30,8 @@ static const struct sf_json *label_object(const struct step *step, struct sf_are
 }
 
 /* `other` is the candidate's step that `step` is paired with, or NULL. */
-static void add_step(struct comparison *c, enum kind kind, const struct step *step, const struct step *other)
+static void add_step(struct comparison *c, enum kind kind, const struct step *step,
+                     const struct step *other)
 {
     struct sf_arena *arena = c->arena;
     struct sf_json *entry = sf_json_object(arena);
@@ -54,13 +61,15 @@ static const struct sf_json *summarize(const struct sf_recording *recording, str
 
     sf_json_set_cstring(arena, summary, "path", recording->path);
     sf_json_set(arena, summary, "agent_name", recording->manifest.agent_name);
-    sf_json_set_cstring(arena, summary, "run_id", sf_show(sf_json_text(recording->manifest.run_id)).text);
+    sf_json_set_cstring(arena, summary, "run_id",
+                        sf_show(sf_json_text(recording->manifest.run_id)).text);
     sf_json_set_cstring(arena, summary, "status", sf_run_status_names[recording->manifest.status]);
     sf_json_set_count(arena, summary, "events", recording->events.count);
     return summary;
 }
 
-const struct sf_json *diff_runs(const struct sf_recording *baseline, const struct sf_recording *candidate, struct sf_arena *arena)
+const struct sf_json *diff_runs(const struct sf_recording *baseline,
+                                const struct sf_recording *candidate, struct sf_arena *arena)
 {
     struct comparison c = {.arena = arena, .steps = sf_json_array(arena)};
     step_list before = steps_of(baseline, arena);
@@ -78,14 +87,17 @@ const struct sf_json *diff_runs(const struct sf_recording *baseline, const struc
         if (at.left < before.count && at.right < after.count)
             add_step(&c, CHANGED, &before.items[at.left++], &after.items[at.right++]);
     }
-    sf_json_set(arena, report, "equivalent", sf_json_bool(c.counts[UNCHANGED] == sf_json_count(c.steps)));
+    sf_json_set(arena, report, "equivalent",
+                sf_json_bool(c.counts[UNCHANGED] == sf_json_count(c.steps)));
     sf_json_set(arena, report, "baseline", summarize(baseline, arena));
     sf_json_set(arena, report, "candidate", summarize(candidate, arena));
     sf_json_set(arena, report, "steps", c.steps);
     for (int kind = 0; kind < KIND_COUNT; kind++)
         sf_json_set_count(arena, report, kind_names[kind], c.counts[kind]);
     if (pairing.is_rough)
-        sf_json_set_cstring(arena, report, "warning", "the runs differ in thousands of steps, so their alignment may not be the closest");
+        sf_json_set_cstring(
+            arena, report, "warning",
+            "the runs differ in thousands of steps, so their alignment may not be the closest");
     return report;
 }
 
@@ -104,12 +116,14 @@ void diff_runs_put_text(struct sf_buf *out, const struct sf_json *report, struct
 
         if (sf_str_is(kind, "unchanged"))
             continue;
-        sf_text_line(out, "%c %3lld %s %.*s", changes_mark(kind), count_in(step, "index"), sf_json_get_text(step, "step_type").ptr, SF_FMT(label));
+        sf_text_line(out, "%c %3lld %s %.*s", changes_mark(kind), count_in(step, "index"),
+                     sf_json_get_text(step, "step_type").ptr, SF_FMT(label));
         changes_put_text(out, sf_json_get(step, "changes"), arena);
     }
     if (sf_json_get(report, "warning"))
         sf_text_line(out, "Warning: %s", sf_json_get_text(report, "warning").ptr);
     sf_text_line(out, "BEHAVIOR %s: %lld added, %lld removed, %lld changed, %lld unchanged",
-                 sf_json_is_true(sf_json_get(report, "equivalent")) ? "EQUIVALENT" : "CHANGED", count_in(report, "added"),
-                 count_in(report, "removed"), count_in(report, "changed"), count_in(report, "unchanged"));
+                 sf_json_is_true(sf_json_get(report, "equivalent")) ? "EQUIVALENT" : "CHANGED",
+                 count_in(report, "added"), count_in(report, "removed"),
+                 count_in(report, "changed"), count_in(report, "unchanged"));
 }

@@ -5,7 +5,8 @@
 #include "trace/recording.h"
 
 /* The report, with Stepfork's fields. */
-const struct sf_json *diff_runs(const struct sf_recording *baseline, const struct sf_recording *candidate, struct sf_arena *arena);
+const struct sf_json *diff_runs(const struct sf_recording *baseline,
+                                const struct sf_recording *candidate, struct sf_arena *arena);
 
 void diff_runs_put_text(struct sf_buf *out, const struct sf_json *report, struct sf_arena *arena);
 

@@ -34,9 +34,12 @@ static int check_options(struct job *job, struct sf_err *err)
     if (job->wants_bats ? job->wants_pytest : job->refuses_pytest)
         return sf_usage(err, "choose --pytest or --bats");
     if (!job->entrypoint == !cli->command.count)
-        return sf_usage(err, "An executable regression test needs --entrypoint MODULE:FUNCTION. Or give -- COMMAND, but not both");
+        return sf_usage(err, "An executable regression test needs --entrypoint MODULE:FUNCTION. Or "
+                             "give -- COMMAND, but not both");
     if (mode < 0)
-        return sf_usage(err, "Invalid replay mode '%s'. Use frozen, live, forbidden, manual or derived", job->mode);
+        return sf_usage(err,
+                        "Invalid replay mode '%s'. Use frozen, live, forbidden, manual or derived",
+                        job->mode);
     if (job->live_tools.count && mode != SF_LIVE)
         return sf_usage(err, "--allow-live-tool needs --mode live");
     return job->entrypoint ? sf_entrypoint_check(job->entrypoint, err) : 0;
@@ -47,13 +50,16 @@ static int validate(const struct job *job, struct sf_err *err)
 {
     const char *words[] = {sf_program_path(job->arena, "sf-validate"), "--", job->bundle};
     int nowhere = open("/dev/null", O_WRONLY | O_CLOEXEC);
-    pid_t child = sf_process_start(job->arena, &(sf_word_list){.items = words, .count = SF_COUNT(words)},
-                                   (struct sf_child_setup){.out = nowhere}, err);
+    pid_t child =
+        sf_process_start(job->arena, &(sf_word_list){.items = words, .count = SF_COUNT(words)},
+                         (struct sf_child_setup){.out = nowhere}, err);
 
     close(nowhere);
     if (child < 0)
         return -1;
-    return sf_process_wait(child) == 0 ? 0 : sf_invalid(err, "invalid_trace", "Trace failed validation.");
+    return sf_process_wait(child) == 0
+               ? 0
+               : sf_invalid(err, "invalid_trace", "Trace failed validation.");
 }
 
 static int load_expectations(struct job *job, struct sf_err *err)
@@ -61,16 +67,20 @@ static int load_expectations(struct job *job, struct sf_err *err)
     struct test_case *test = &job->test;
     struct sf_redactor redactor = {0};
 
-    if (job->output_path && !(test->output = sf_expected_output_load(job->arena, job->output_path, err)))
+    if (job->output_path &&
+        !(test->output = sf_expected_output_load(job->arena, job->output_path, err)))
         return -1;
-    if (job->trajectory_path && !(test->trajectory = sf_trajectory_load(job->arena, job->trajectory_path, err)))
+    if (job->trajectory_path &&
+        !(test->trajectory = sf_trajectory_load(job->arena, job->trajectory_path, err)))
         return -1;
     test->output = sf_redact(&redactor, job->arena, test->output);
     if (sf_json_get(test->trajectory, "arguments")) {
-        /* Only these hold values; elsewhere a tool's name may be a key, and look like a secret's. */
+        /* Only these hold values; elsewhere a tool's name may be a key, and look like a secret's.
+         */
         struct sf_json *rules = sf_json_edit(job->arena, test->trajectory);
 
-        sf_json_set(job->arena, rules, "arguments", sf_redact(&redactor, job->arena, sf_json_get(rules, "arguments")));
+        sf_json_set(job->arena, rules, "arguments",
+                    sf_redact(&redactor, job->arena, sf_json_get(rules, "arguments")));
         test->trajectory = rules;
     }
     sf_redactor_release(&redactor);
@@ -105,7 +115,9 @@ static int gather_arguments(struct job *job, struct sf_err *err)
     bool holds_secret = sf_redact(&redactor, job->arena, command) != command;
     sf_redactor_release(&redactor);
     if (holds_secret)
-        return sf_invalid(err, "secret_in_command", "the command seems to hold a secret, which the test would keep; pass it through the environment");
+        return sf_invalid(err, "secret_in_command",
+                          "the command seems to hold a secret, which the test would keep; pass it "
+                          "through the environment");
     return 0;
 }
 
@@ -116,11 +128,14 @@ static int write_test(struct job *job, struct sf_err *err)
 
     test->name = test_name_of(arena, job->bundle);
     if (!job->destination)
-        job->destination = sf_arena_printf(arena, "test_%s_regression.%s", test->name, job->wants_bats ? "bats" : "py");
+        job->destination = sf_arena_printf(arena, "test_%s_regression.%s", test->name,
+                                           job->wants_bats ? "bats" : "py");
     if (sf_path_is_folder(job->destination))
-        return sf_fail(err, "write_failed", "Export failed: %s is a directory, not a file", job->destination);
+        return sf_fail(err, "write_failed", "Export failed: %s is a directory, not a file",
+                       job->destination);
     if (sf_path_exists(job->destination) && !job->may_overwrite)
-        return sf_fail(err, "already_exists", "%s already exists; pass --overwrite to replace it.", job->destination);
+        return sf_fail(err, "already_exists", "%s already exists; pass --overwrite to replace it.",
+                       job->destination);
 
     const char *folder = sf_path_folder(arena, job->destination);
     if (sf_folder_make(folder, err) < 0)
@@ -128,8 +143,11 @@ static int write_test(struct job *job, struct sf_err *err)
     test->bundle = path_between(arena, folder, job->bundle);
     test->folder = path_between(arena, folder, ".");
     if (!test->bundle || !test->folder)
-        return sf_fail(err, "write_failed", "Export failed: cannot find the way from %s to %s", folder, job->bundle);
-    return sf_file_replace(job->destination, job->wants_bats ? source_for_bats(test, arena) : source_for_pytest(test, arena), err);
+        return sf_fail(err, "write_failed", "Export failed: cannot find the way from %s to %s",
+                       folder, job->bundle);
+    return sf_file_replace(
+        job->destination,
+        job->wants_bats ? source_for_bats(test, arena) : source_for_pytest(test, arena), err);
 }
 
 static int export(struct job *job, struct sf_err *err)
@@ -138,9 +156,12 @@ static int export(struct job *job, struct sf_err *err)
         gather_arguments(job, err) < 0 || write_test(job, err) < 0)
         return -1;
     if (!job->output_path)
-        sf_cli_say(job->cli, "warning: without --expect-output, the test expects the recorded output, so the code that "
-                             "was recorded passes it; if that run failed or gave none, the agent need only make the same calls and complete");
-    sf_cli_say(job->cli, "wrote %s; run it with %s", job->destination, job->wants_bats ? "bats" : "pytest");
+        sf_cli_say(job->cli, "warning: without --expect-output, the test expects the recorded "
+                             "output, so the code that "
+                             "was recorded passes it; if that run failed or gave none, the agent "
+                             "need only make the same calls and complete");
+    sf_cli_say(job->cli, "wrote %s; run it with %s", job->destination,
+               job->wants_bats ? "bats" : "pytest");
     return 0;
 }
 
@@ -151,20 +172,26 @@ int main(int argc, char **argv)
         {"pytest", NULL, "write a pytest test (the default)", .flag = &job.wants_pytest},
         {"bats", NULL, "write a bats test", .flag = &job.wants_bats},
         {"no-pytest", NULL, "Stepfork's flag; it needs --bats", .flag = &job.refuses_pytest},
-        {"entrypoint", "MODULE:FUNCTION", "the Python function that the test runs", 'e', .text = &job.entrypoint},
-        {"expect-output", "FILE", "the JSON that the fixed agent must give", .text = &job.output_path},
-        {"expect-trajectory", "FILE", "rules about the calls that it makes", .text = &job.trajectory_path},
-        {"output", "FILE", "the test; by default test_NAME_regression.py", 'o', .text = &job.destination},
+        {"entrypoint", "MODULE:FUNCTION", "the Python function that the test runs", 'e',
+         .text = &job.entrypoint},
+        {"expect-output", "FILE", "the JSON that the fixed agent must give",
+         .text = &job.output_path},
+        {"expect-trajectory", "FILE", "rules about the calls that it makes",
+         .text = &job.trajectory_path},
+        {"output", "FILE", "the test; by default test_NAME_regression.py", 'o',
+         .text = &job.destination},
         {"overwrite", NULL, "replace that file if it exists", .flag = &job.may_overwrite},
         {"mode", "MODE", "passed on to sf-replay, as are the next two", .text = &job.mode},
-        {"allow-live-tool", "NAME|all", "in live mode, let this tool really run", .list = &job.live_tools},
+        {"allow-live-tool", "NAME|all", "in live mode, let this tool really run",
+         .list = &job.live_tools},
         {"timeout", "SECONDS", "then end the agent", .text = &job.timeout},
         {0},
     };
     struct sf_cli cli = {
         .name = "sf-export",
         .usage = "BUNDLE [OPTION...] (--entrypoint MODULE:FUNCTION | -- COMMAND...)",
-        .summary = "Write a regression test that replays the bundle against the agent, run from this folder.",
+        .summary = "Write a regression test that replays the bundle against the agent, run from "
+                   "this folder.",
         .example = "sf-export bug.sftrace --entrypoint shop.agent:main --expect-output fixed.json",
         .options = table,
         .takes_command = true,
@@ -173,5 +200,6 @@ int main(int argc, char **argv)
 
     job.cli = &cli;
     job.arena = &cli.arena;
-    return sf_cli_finish(&cli, sf_cli_parse(&cli, argc, argv, &err) < 0 ? -1 : export(&job, &err), &err);
+    return sf_cli_finish(&cli, sf_cli_parse(&cli, argc, argv, &err) < 0 ? -1 : export(&job, &err),
+                         &err);
 }

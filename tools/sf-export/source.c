@@ -17,7 +17,8 @@ struct language {
     const char *nothing;
 };
 
-static struct sf_str literal(const struct language *language, struct sf_str text, struct sf_arena *arena)
+static struct sf_str literal(const struct language *language, struct sf_str text,
+                             struct sf_arena *arena)
 {
     struct sf_buf quoted = {0};
 
@@ -25,12 +26,15 @@ static struct sf_str literal(const struct language *language, struct sf_str text
     return sf_buf_finish(&quoted, arena);
 }
 
-static struct sf_str json_literal(const struct language *language, const struct sf_json *value, struct sf_arena *arena)
+static struct sf_str json_literal(const struct language *language, const struct sf_json *value,
+                                  struct sf_arena *arena)
 {
-    return value ? literal(language, sf_json_format(arena, value, SF_JSON_COMPACT), arena) : sf_str_of(language->nothing);
+    return value ? literal(language, sf_json_format(arena, value, SF_JSON_COMPACT), arena)
+                 : sf_str_of(language->nothing);
 }
 
-static struct sf_str write_source(const struct language *language, const struct test_case *test, struct sf_arena *arena)
+static struct sf_str write_source(const struct language *language, const struct test_case *test,
+                                  struct sf_arena *arena)
 {
     struct sf_buf arguments = {0};
     struct sf_buf source = {0};
@@ -55,10 +59,12 @@ static struct sf_str write_source(const struct language *language, const struct 
 
 struct sf_str source_for_pytest(const struct test_case *test, struct sf_arena *arena)
 {
-    return write_source(&(struct language){pytest_template, sf_put_python_string, ", ", "None"}, test, arena);
+    return write_source(&(struct language){pytest_template, sf_put_python_string, ", ", "None"},
+                        test, arena);
 }
 
 struct sf_str source_for_bats(const struct test_case *test, struct sf_arena *arena)
 {
-    return write_source(&(struct language){bats_template, sf_put_shell_word, " ", "''"}, test, arena);
+    return write_source(&(struct language){bats_template, sf_put_shell_word, " ", "''"}, test,
+                        arena);
 }

@@ -38,7 +38,8 @@ static int open_run(void *context, struct sf_run *run, struct sf_err *err)
     return 0;
 }
 
-static int take_event(void *context, struct sf_run *run, struct sf_event *event, struct sf_arena *scratch, struct sf_err *err)
+static int take_event(void *context, struct sf_run *run, struct sf_event *event,
+                      struct sf_arena *scratch, struct sf_err *err)
 {
     struct job *job = context;
     struct run_state *state = run->state;
@@ -50,10 +51,12 @@ static int take_event(void *context, struct sf_run *run, struct sf_event *event,
     sf_event_redact(event, &state->redactor, scratch);
     event->id = sf_redact(&state->redactor, scratch, event->id);
     event->parent_id = sf_redact(&state->redactor, scratch, event->parent_id);
-    if (job->shows_only_errors && event->type != SF_ERROR && sf_event_status(event) != SF_STATUS_ERROR)
+    if (job->shows_only_errors && event->type != SF_ERROR &&
+        sf_event_status(event) != SF_STATUS_ERROR)
         is_shown = false;
     if (is_shown && job->where) {
-        enum sf_expr_answer answer = sf_expr_test(job->where, sf_event_to_json(event, scratch), err);
+        enum sf_expr_answer answer =
+            sf_expr_test(job->where, sf_event_to_json(event, scratch), err);
 
         if (answer == SF_EXPR_RAISED)
             return -1;
@@ -85,7 +88,8 @@ static int close_run(void *context, struct sf_run *run, struct sf_err *err)
     sf_manifest_redact(&manifest, &state->redactor, &run->arena);
     manifest.run_id = sf_redact(&state->redactor, &run->arena, manifest.run_id);
 
-    const struct sf_json *report = report_to_json(&state->report, run, &manifest, judge_integrity(run, state));
+    const struct sf_json *report =
+        report_to_json(&state->report, run, &manifest, judge_integrity(run, state));
     if (job->wants_text) {
         sf_buf_puts(out, job->runs ? "\n" : "");
         report_put_text(out, report, job->shows_details || job->step >= 0, &run->arena);
@@ -119,7 +123,8 @@ static int inspect(struct job *job, const char *where, struct sf_err *err)
         .warner = sf_cli_warner(job->cli),
     };
 
-    if (sf_cli_default_to_stdin(job->cli, err) < 0 || (where && !(job->where = sf_expr_compile("--where", where, err))))
+    if (sf_cli_default_to_stdin(job->cli, err) < 0 ||
+        (where && !(job->where = sf_expr_compile("--where", where, err))))
         return -1;
     if (sf_read_runs(&job->cli->operands, &handler, err) < 0) {
         if (!job->cli->out.error)
@@ -138,7 +143,8 @@ int main(int argc, char **argv)
     struct job job = {.step = -1};
     const char *where = NULL;
     const struct sf_option table[] = {
-        {"events", NULL, "with --text, show each event's fields in full", .flag = &job.shows_details},
+        {"events", NULL, "with --text, show each event's fields in full",
+         .flag = &job.shows_details},
         {"errors-only", NULL, "only errors and failed results", .flag = &job.shows_only_errors},
         {"step", "N", "only the events at this step", .count = &job.step},
         {"where", "JQ", "only the events of which this is true", .text = &where},

@@ -25,7 +25,9 @@ static size_t depth_of(struct sf_run *run, const struct sf_event *event)
 
     if (event->type == SF_RUN_START || event->type == SF_RUN_END)
         return 0;
-    *depth = 1 + (event->call ? depth_at(event->call) : SF_MAX(depth_at(event->node->outer), around ? *(const size_t *)around->state : 0));
+    *depth = 1 + (event->call ? depth_at(event->call)
+                              : SF_MAX(depth_at(event->node->outer),
+                                       around ? *(const size_t *)around->state : 0));
     if (is_new_role)
         role->state = depth;
     event->node->state = depth;
@@ -42,7 +44,8 @@ static const struct sf_json *details_of(const struct sf_event *event, struct sf_
     return details;
 }
 
-void report_add(struct report *report, struct sf_run *run, const struct sf_event *event, bool is_shown, struct sf_arena *scratch)
+void report_add(struct report *report, struct sf_run *run, const struct sf_event *event,
+                bool is_shown, struct sf_arena *scratch)
 {
     struct sf_json *entry = sf_json_object(scratch);
     size_t depth = depth_of(run, event);
@@ -55,7 +58,9 @@ void report_add(struct report *report, struct sf_run *run, const struct sf_event
     sf_json_set(scratch, entry, "id", event->id);
     sf_json_set(scratch, entry, "step", event->step);
     sf_json_set_cstring(scratch, entry, "type", sf_event_type_names[event->type]);
-    sf_json_set_text(scratch, entry, "label", event->model ? sf_str_or(sf_json_text(event->model), SF_STR("llm_response")) : sf_event_label(event, scratch));
+    sf_json_set_text(scratch, entry, "label",
+                     event->model ? sf_str_or(sf_json_text(event->model), SF_STR("llm_response"))
+                                  : sf_event_label(event, scratch));
     sf_json_set_cstring(scratch, entry, "status", sf_event_status_names[sf_event_status(event)]);
     sf_json_set(scratch, entry, "parent_id", event->parent_id);
     sf_json_set(scratch, entry, "duration_ms", event->duration_ms);
@@ -80,10 +85,17 @@ const struct sf_json *report_to_json(const struct report *report, struct sf_run 
                                      const struct sf_manifest *manifest, const char *integrity)
 {
     static const char *const copied[][2] = {
-        {"agent_name", "agent_name"}, {"run_id", "run_id"}, {"schema_version", "schema_version"},
-        {"status", "status"}, {"created_at", "created_at"}, {"events", "totals.events"},
-        {"llm_calls", "totals.llm_calls"}, {"tool_calls", "totals.tool_calls"},
-        {"duration_ms", "totals.duration_ms"}, {"cost_usd", "totals.cost_usd"}, {"failure", "failure"},
+        {"agent_name", "agent_name"},
+        {"run_id", "run_id"},
+        {"schema_version", "schema_version"},
+        {"status", "status"},
+        {"created_at", "created_at"},
+        {"events", "totals.events"},
+        {"llm_calls", "totals.llm_calls"},
+        {"tool_calls", "totals.tool_calls"},
+        {"duration_ms", "totals.duration_ms"},
+        {"cost_usd", "totals.cost_usd"},
+        {"failure", "failure"},
     };
     struct sf_arena *arena = &run->arena;
     const struct sf_json *source = sf_manifest_to_json(manifest, arena);
@@ -96,6 +108,7 @@ const struct sf_json *report_to_json(const struct report *report, struct sf_run 
         sf_json_set(arena, object, "cost_usd", sf_json_float(arena, report->tally.cost_usd));
     sf_json_set(arena, object, "tokens", tokens_to_json(report, arena));
     sf_json_set_cstring(arena, object, "integrity", integrity);
-    sf_json_set(arena, object, "timeline", report->timeline ? report->timeline : sf_json_array(arena));
+    sf_json_set(arena, object, "timeline",
+                report->timeline ? report->timeline : sf_json_array(arena));
     return object;
 }

@@ -3,8 +3,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "json/reader.h"
 #include "session/host.h"
+#include "json/reader.h"
 
 struct job {
     struct sf_host host;
@@ -18,9 +18,11 @@ struct job {
 /* Where Stepfork keeps a run that was given no path. */
 static const char *default_path(struct job *job, struct sf_str run_id, struct sf_arena *arena)
 {
-    struct sf_str agent = sf_redact_text(&job->recorder.redactor, arena, sf_str_of(job->agent ? job->agent : "agent"));
+    struct sf_str agent = sf_redact_text(&job->recorder.redactor, arena,
+                                         sf_str_of(job->agent ? job->agent : "agent"));
 
-    return sf_arena_printf(arena, ".stepfork/traces/%s-%s" SF_BUNDLE_SUFFIX, sf_path_safe_name(arena, agent), run_id.ptr);
+    return sf_arena_printf(arena, ".stepfork/traces/%s-%s" SF_BUNDLE_SUFFIX,
+                           sf_path_safe_name(arena, agent), run_id.ptr);
 }
 
 static int prepare(struct job *job, struct sf_cli *cli, struct sf_err *err)
@@ -28,12 +30,14 @@ static int prepare(struct job *job, struct sf_cli *cli, struct sf_err *err)
     struct sf_str run_id = sf_new_run_id(&cli->arena);
 
     if (cli->operands.count)
-        return sf_usage(err, "unexpected '%s'; an agent's command goes after --", cli->operands.items[0]);
+        return sf_usage(err, "unexpected '%s'; an agent's command goes after --",
+                        cli->operands.items[0]);
     if (job->agent && !job->agent[0])
         return sf_usage(err, "--agent needs a name");
     if (sf_host_check(&job->host, cli, err) < 0)
         return -1;
-    if (job->input && !(job->session.input = sf_json_read_option(&cli->arena, "--input", job->input, err)))
+    if (job->input &&
+        !(job->session.input = sf_json_read_option(&cli->arena, "--input", job->input, err)))
         return -1;
     if (sf_json_depth(job->session.input) > SF_PAYLOAD_DEPTH_LIMIT)
         return sf_invalid(err, "too_deep", "--input is nested deeper than the limit of 255");
@@ -54,12 +58,14 @@ static void summarize(struct job *job, struct sf_cli *cli)
     const char *ending = "completed";
 
     if (job->session.ending.has_failed)
-        ending = sf_arena_printf(&cli->arena, "failed with %s: %s", sf_show(sf_json_text(tally->error_type)).text,
+        ending = sf_arena_printf(&cli->arena, "failed with %s: %s",
+                                 sf_show(sf_json_text(tally->error_type)).text,
                                  sf_show(sf_json_text(tally->error_message)).text);
-    sf_cli_say(cli, "recorded %zu tool call%s and %zu model call%s in %s; the run %s", tools, sf_plural(tools),
-               models, sf_plural(models), job->recorder.target, ending);
+    sf_cli_say(cli, "recorded %zu tool call%s and %zu model call%s in %s; the run %s", tools,
+               sf_plural(tools), models, sf_plural(models), job->recorder.target, ending);
     if (!tools && !models)
-        sf_cli_say(cli, "warning: no call was seen; wrap the agent's tools with trace_tool, traceTool or sf wrap");
+        sf_cli_say(cli, "warning: no call was seen; wrap the agent's tools with trace_tool, "
+                        "traceTool or sf wrap");
 }
 
 static int record(struct job *job, struct sf_cli *cli, struct sf_err *err)
@@ -68,7 +74,8 @@ static int record(struct job *job, struct sf_cli *cli, struct sf_err *err)
         return -1;
     if (sf_host_run(&job->host, cli, &job->session, err) < 0) {
         if (sf_recorder_path(&job->recorder))
-            sf_cli_say(cli, "the events so far are in %s, unsealed", sf_recorder_path(&job->recorder));
+            sf_cli_say(cli, "the events so far are in %s, unsealed",
+                       sf_recorder_path(&job->recorder));
         return -1;
     }
     if (!job->host.serves)
@@ -80,11 +87,14 @@ int main(int argc, char **argv)
 {
     struct job job = {.host = {.agent_stdout = STDOUT_FILENO, .purpose = "record"}};
     const struct sf_option table[] = {
-        {"output", "OUT.sftrace", "the bundle; by default a new one in .stepfork/traces", 'o', .text = &job.recorder.target},
-        {"overwrite", NULL, "replace that bundle, once the new one is sealed", .flag = &job.recorder.may_overwrite},
+        {"output", "OUT.sftrace", "the bundle; by default a new one in .stepfork/traces", 'o',
+         .text = &job.recorder.target},
+        {"overwrite", NULL, "replace that bundle, once the new one is sealed",
+         .flag = &job.recorder.may_overwrite},
         {"agent", "NAME", "the agent's name", .text = &job.agent},
         {"input", "JSON|@FILE", "the run's input", .text = &job.input},
-        {"redact", "full|compat", "which secrets to remove; compat is Stepfork's rules", .choice = &job.level, .choices = sf_redact_level_names},
+        {"redact", "full|compat", "which secrets to remove; compat is Stepfork's rules",
+         .choice = &job.level, .choices = sf_redact_level_names},
         SF_HOST_OPTIONS(&job.host),
         {0},
     };
@@ -93,8 +103,9 @@ int main(int argc, char **argv)
         .usage = "-o OUT.sftrace [OPTION...] [--entrypoint MODULE:FUNCTION | -- COMMAND...]",
         .summary = "Run an agent, and save its tool and model calls as a bundle, redacted.\n"
                    "With no agent, the events come from stdin.",
-        .example = "sf-record -o run.sftrace --input '{\"order\":\"A-7\"}' --entrypoint shop.agent:main\n"
-                   "sf-record -o run.sftrace -- node agent.js",
+        .example =
+            "sf-record -o run.sftrace --input '{\"order\":\"A-7\"}' --entrypoint shop.agent:main\n"
+            "sf-record -o run.sftrace -- node agent.js",
         .options = table,
         .takes_command = true,
     };

@@ -5,7 +5,9 @@
 #include "base/utf8.h"
 #include "redact/redact.h"
 
-enum { VARIANT = sodium_base64_VARIANT_ORIGINAL };
+enum {
+    VARIANT = sodium_base64_VARIANT_ORIGINAL
+};
 
 const struct sf_json *bytes_to_json(struct sf_arena *arena, struct sf_str bytes)
 {
@@ -18,7 +20,8 @@ const struct sf_json *bytes_to_json(struct sf_arena *arena, struct sf_str bytes)
     sf_redactor_release(&redactor);
 
     size_t size = sodium_base64_encoded_len(bytes.len, VARIANT);
-    char *text = sodium_bin2base64(sf_arena_alloc(arena, size), size, (const unsigned char *)bytes.ptr, bytes.len, VARIANT);
+    char *text = sodium_bin2base64(sf_arena_alloc(arena, size), size,
+                                   (const unsigned char *)bytes.ptr, bytes.len, VARIANT);
     struct sf_json *object = sf_json_object(arena);
     sf_json_set_text(arena, object, "base64", sf_str_of(text));
     return object;
@@ -26,11 +29,13 @@ const struct sf_json *bytes_to_json(struct sf_arena *arena, struct sf_str bytes)
 
 void bytes_write(struct sf_buf *out, const struct sf_json *value, struct sf_arena *arena)
 {
-    struct sf_str encoded = sf_json_count(value) == 1 ? sf_json_get_text(value, "base64") : SF_NO_STR;
+    struct sf_str encoded =
+        sf_json_count(value) == 1 ? sf_json_get_text(value, "base64") : SF_NO_STR;
     unsigned char *decoded = sf_arena_alloc(arena, encoded.len);
     size_t len;
 
-    if (encoded.ptr && sodium_base642bin(decoded, encoded.len, encoded.ptr, encoded.len, NULL, &len, NULL, VARIANT) == 0)
+    if (encoded.ptr && sodium_base642bin(decoded, encoded.len, encoded.ptr, encoded.len, NULL, &len,
+                                         NULL, VARIANT) == 0)
         sf_buf_add(out, (struct sf_str){(const char *)decoded, len});
     else if (sf_json_is(value, SF_JSON_STRING))
         sf_buf_add(out, sf_json_text(value));

@@ -7,9 +7,9 @@
 #include "base/process.h"
 #include "base/utf8.h"
 #include "bytes.h"
-#include "json/reader.h"
 #include "session/client.h"
 #include "trace/shape.h"
+#include "json/reader.h"
 
 struct job {
     struct sf_cli *cli;
@@ -17,8 +17,8 @@ struct job {
     struct sf_client client;
     struct sf_str name;
     const char *input_option;
-const struct sf_json *input; /* NULL if none was given */
-bool records_stdin;
+    const struct sf_json *input; /* NULL if none was given */
+    bool records_stdin;
     struct sf_input fed; /* all of stdin, with --stdin */
 };
 
@@ -48,7 +48,8 @@ static int restore_stdin(const struct job *job, struct sf_err *err)
 {
     FILE *file = tmpfile();
     bool is_restored = file && sf_write_all(fileno(file), sf_input_window(&job->fed)) == 0 &&
-                       lseek(fileno(file), 0, SEEK_SET) == 0 && dup2(fileno(file), STDIN_FILENO) >= 0;
+                       lseek(fileno(file), 0, SEEK_SET) == 0 &&
+                       dup2(fileno(file), STDIN_FILENO) >= 0;
 
     if (file)
         fclose(file);
@@ -65,14 +66,17 @@ static int run_command(struct job *job, struct sf_buf *printed, struct sf_err *e
     if ((job->records_stdin && restore_stdin(job, err) < 0) || sf_pipe_open(ends, err) < 0)
         return -1;
 
-    pid_t child = sf_process_start(job->arena, &job->cli->command, (struct sf_child_setup){.out = ends[1]}, err);
+    pid_t child = sf_process_start(job->arena, &job->cli->command,
+                                   (struct sf_child_setup){.out = ends[1]}, err);
     close(ends[1]);
-    while (child >= 0 && !job->cli->out.error && (count = sf_read_some(ends[0], bytes, sizeof(bytes), err)) > 0) {
+    while (child >= 0 && !job->cli->out.error &&
+           (count = sf_read_some(ends[0], bytes, sizeof(bytes), err)) > 0) {
         sf_buf_add(printed, (struct sf_str){bytes, (size_t)count});
         sf_buf_add(&job->cli->out.buf, (struct sf_str){bytes, (size_t)count});
         sf_buf_flush(&job->cli->out.buf);
         if (printed->len > SF_RECORD_LIMIT) {
-            count = sf_invalid(err, "record_too_large", "the command printed more than the limit of 256 MiB");
+            count = sf_invalid(err, "record_too_large",
+                               "the command printed more than the limit of 256 MiB");
             break;
         }
     }
@@ -91,7 +95,8 @@ static int execute(struct job *job, const struct sf_json *id, struct sf_err *err
     setenv("SF_PARENT", sf_arena_copy(arena, sf_str_or(sf_json_text(id), SF_STR(""))).ptr, 1);
 
     int status = run_command(job, &printed, err);
-    struct sf_tool_outcome outcome = {.output = bytes_to_json(arena, sf_buf_finish(&printed, arena))};
+    struct sf_tool_outcome outcome = {.output =
+                                          bytes_to_json(arena, sf_buf_finish(&printed, arena))};
     if (status < 0) {
         sf_cli_complain(job->cli, err);
         status = 127;
@@ -102,7 +107,8 @@ static int execute(struct job *job, const struct sf_json *id, struct sf_err *err
         sf_json_set(arena, details, "exit_status", sf_json_int(arena, status));
         sf_json_set(arena, details, "stdout", outcome.output);
         outcome.error_type = sf_arena_printf(arena, "ExitStatus%d", status);
-        outcome.message = sf_str_of(sf_arena_printf(arena, "the command exited with status %d", status));
+        outcome.message =
+            sf_str_of(sf_arena_printf(arena, "the command exited with status %d", status));
         outcome.details = details;
     }
     return sf_client_report(&job->client, arena, job->name, id, &outcome, err) < 0 ? -1 : status;
@@ -123,7 +129,8 @@ static int obey(struct job *job, const struct sf_json *answer, struct sf_err *er
         bytes_write(&job->cli->out.buf, sf_json_dig(answer, "details.stdout"), job->arena);
         return (int)status;
     }
-    return sf_fail(err, sf_answer_is(answer, "raise") ? "recorded_failure" : "diverged", "%.*s", SF_FMT(message));
+    return sf_fail(err, sf_answer_is(answer, "raise") ? "recorded_failure" : "diverged", "%.*s",
+                   SF_FMT(message));
 }
 
 static int wrap(struct job *job, struct sf_err *err)
@@ -133,7 +140,8 @@ static int wrap(struct job *job, struct sf_err *err)
 
     if (cli->operands.count != 1 || !cli->operands.items[0][0] || !cli->command.count)
         return sf_usage(err, "give the tool's name, then -- and its command");
-    if (job->input_option && !(job->input = sf_json_read_option(job->arena, "--input", job->input_option, err)))
+    if (job->input_option &&
+        !(job->input = sf_json_read_option(job->arena, "--input", job->input_option, err)))
         return -1;
     if (!socket_path || !*socket_path)
         return sf_process_exec(job->arena, &cli->command, err);
@@ -143,7 +151,8 @@ static int wrap(struct job *job, struct sf_err *err)
     if (!input || sf_client_connect(&job->client, socket_path, err) < 0)
         return -1;
 
-    const struct sf_json *answer = sf_client_call(&job->client, job->arena, job->name, input, getenv("SF_PARENT"), err);
+    const struct sf_json *answer =
+        sf_client_call(&job->client, job->arena, job->name, input, getenv("SF_PARENT"), err);
     int result = answer ? obey(job, answer, err) : -1;
     sf_client_close(&job->client);
     return result;
@@ -153,14 +162,17 @@ int main(int argc, char **argv)
 {
     struct job job = {0};
     const struct sf_option table[] = {
-        {"input", "JSON|@FILE", "the call's arguments; by default, the command's words", .text = &job.input_option},
-        {"stdin", NULL, "read all of stdin, and count it among the arguments", .flag = &job.records_stdin},
+        {"input", "JSON|@FILE", "the call's arguments; by default, the command's words",
+         .text = &job.input_option},
+        {"stdin", NULL, "read all of stdin, and count it among the arguments",
+         .flag = &job.records_stdin},
         {0},
     };
     struct sf_cli cli = {
         .name = "sf-wrap",
         .usage = "NAME [OPTION...] -- COMMAND...",
-        .summary = "Run a command as the tool NAME. Under sf-record its stdout and exit status are saved; under\n"
+        .summary = "Run a command as the tool NAME. Under sf-record its stdout and exit status are "
+                   "saved; under\n"
                    "sf-replay they are given back and it does not run. Elsewhere it just runs.",
         .example = "sf-wrap weather --input '{\"city\":\"Oslo\"}' -- ./forecast Oslo",
         .options = table,

@@ -38,7 +38,11 @@ class Call:
     """One call, announced. As a context, it is the parent of what happens within and reports errors."""
 
     def __init__(
-        self, scope: _scope.Scope, event: dict[str, Any], arguments: Any, serializer: Serializer | None
+        self,
+        scope: _scope.Scope,
+        event: dict[str, Any],
+        arguments: Any,
+        serializer: Serializer | None,
     ) -> None:
         self._link: Link = scope.link
         self._outer = scope
@@ -120,7 +124,9 @@ def _argument_namer(function: Callable[..., Any]) -> Callable[[Any, Any], dict[s
         except TypeError:
             return {"args": args, "kwargs": kwargs}
         bound.apply_defaults()
-        return {name: value for name, value in bound.arguments.items() if name not in ("self", "cls")}
+        return {
+            name: value for name, value in bound.arguments.items() if name not in ("self", "cls")
+        }
 
     return name_arguments
 

@@ -50,7 +50,9 @@ def recorded_failure(kind: str, name: str, answer: dict[str, Any]) -> Exception:
     plain = errors.RecordedDependencyError(
         kind=kind, name=name, error_type=error_type, message=message
     )
-    originals = _original_classes(error_type, details.get("class") if isinstance(details, dict) else None)
+    originals = _original_classes(
+        error_type, details.get("class") if isinstance(details, dict) else None
+    )
     if not originals:
         return plain
     try:

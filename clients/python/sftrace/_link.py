@@ -27,7 +27,9 @@ class _Connection:
 
 
 class Link:
-    def __init__(self, path: str, serializer: Serializer | None = None, *, is_replay: bool = False) -> None:
+    def __init__(
+        self, path: str, serializer: Serializer | None = None, *, is_replay: bool = False
+    ) -> None:
         self.is_replay = is_replay
         self.path = path
         self.serializer = serializer

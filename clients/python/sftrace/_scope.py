@@ -112,7 +112,11 @@ def _follow_children() -> None:
     Otherwise a call that a tool makes on a worker would be recorded beside the tool instead of
     within it, and a replay, which skips the tool, would wait for that call in vain.
     """
-    start, submit, popen = threading.Thread.start, ThreadPoolExecutor.submit, subprocess.Popen.__init__
+    start, submit, popen = (
+        threading.Thread.start,
+        ThreadPoolExecutor.submit,
+        subprocess.Popen.__init__,
+    )
 
     @functools.wraps(start)
     def start_in_scope(thread: threading.Thread) -> None:

@@ -43,7 +43,9 @@ def assert_tool_order(replay: ReplaySession, before: str, after: str) -> None:
     assert_trajectory(replay, {"order": [[before, after]]})
 
 
-def assert_tool_sequence(replay: ReplaySession, sequence: Sequence[str], *, strict: bool = True) -> None:
+def assert_tool_sequence(
+    replay: ReplaySession, sequence: Sequence[str], *, strict: bool = True
+) -> None:
     assert_trajectory(replay, {"sequence": list(sequence), "strict_sequence": strict})
 
 

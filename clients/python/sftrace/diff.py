@@ -10,7 +10,9 @@ from . import _programs
 from .errors import SessionError
 
 
-def diff_traces(baseline: str | os.PathLike[str], candidate: str | os.PathLike[str]) -> SimpleNamespace:
+def diff_traces(
+    baseline: str | os.PathLike[str], candidate: str | os.PathLike[str]
+) -> SimpleNamespace:
     """The report's fields are attributes: `.equivalent`, `.steps[0].changes[0].path` and so on."""
     done = _programs.run("sf-diff", "--", os.fspath(baseline), os.fspath(candidate))
     if done.returncode not in (0, 1):

@@ -120,7 +120,11 @@ class RecordingSession:
             if "[already_exists]" in str(error):
                 raise FileExistsError(str(error).replace("--overwrite", "overwrite=True")) from None
             raise
-        self.run_id, self.output_path, self._ends_run = greeting["run_id"], Path(greeting["path"]), True
+        self.run_id, self.output_path, self._ends_run = (
+            greeting["run_id"],
+            Path(greeting["path"]),
+            True,
+        )
         link = Link(greeting["socket"], self._serializer)
         link.send(self._manifest())
         link.ask({"type": "run_start", "input": self._input, "ack": True})
@@ -167,7 +171,9 @@ class RecordingSession:
     def set_output(self, value: Any) -> None:
         self._output = self.to_json(value)
 
-    def record_state_change(self, *, key: str | None = None, before: Any = None, after: Any = None) -> None:
+    def record_state_change(
+        self, *, key: str | None = None, before: Any = None, after: Any = None
+    ) -> None:
         here = self._here()
         fields = {"key": key, "before": self.to_json(before), "after": self.to_json(after)}
         here.link.ask({"type": "state_change", "parent_id": here.parent, **fields, "ack": True})
@@ -176,8 +182,14 @@ class RecordingSession:
         self, error_type: str, message: str, *, details: Any = None, parent_id: str | None = None
     ) -> None:
         here = self._here()
-        fields = {"error_type": error_type, "message": message or error_type, "details": self.to_json(details)}
-        here.link.ask({"type": "error", "parent_id": parent_id or here.parent, **fields, "ack": True})
+        fields = {
+            "error_type": error_type,
+            "message": message or error_type,
+            "details": self.to_json(details),
+        }
+        here.link.ask(
+            {"type": "error", "parent_id": parent_id or here.parent, **fields, "ack": True}
+        )
 
     def _announce(self, event: dict[str, Any], payload: Any) -> Call:
         call = Call(self._here(), event, payload, self._serializer)

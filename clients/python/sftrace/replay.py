@@ -55,7 +55,9 @@ class ReplaySummary(NamedTuple):
 
 
 def _repeated(option: str, values: Iterable[str] | None) -> list[str]:
-    return [f"{option}={value}" for value in ([values] if isinstance(values, str) else values or ())]
+    return [
+        f"{option}={value}" for value in ([values] if isinstance(values, str) else values or ())
+    ]
 
 
 class ReplaySession:
@@ -69,7 +71,11 @@ class ReplaySession:
         try:
             self._greeting = replayer.receive()
         except SessionError as error:
-            for mark, cls in (("[missing_file]", FileNotFoundError), ("--help)", ValueError), ("[not_recorded]", ReplayPolicyError)):
+            for mark, cls in (
+                ("[missing_file]", FileNotFoundError),
+                ("--help)", ValueError),
+                ("[not_recorded]", ReplayPolicyError),
+            ):
                 if mark in str(error):
                     raise cls(str(error)) from None
             raise

@@ -40,7 +40,9 @@ def _from_pydantic(value: Any) -> Any:
 
 
 def _refusal(error: TraceSerializationError) -> LangGraphIntegrationError:
-    return LangGraphIntegrationError(f"LangGraph boundary payloads must be JSON-compatible: {error}")
+    return LangGraphIntegrationError(
+        f"LangGraph boundary payloads must be JSON-compatible: {error}"
+    )
 
 
 def _plain(payload: Any) -> Any:
@@ -52,7 +54,11 @@ def _plain(payload: Any) -> Any:
 
 def _dump_result(result: ChatResult) -> Any:
     generations = [
-        {"generation_info": each.generation_info, "message": each.message.model_dump(), "text": each.text}
+        {
+            "generation_info": each.generation_info,
+            "message": each.message.model_dump(),
+            "text": each.text,
+        }
         for each in result.generations
     ]
     return _plain({"generations": generations, "llm_output": result.llm_output})
@@ -61,7 +67,9 @@ def _dump_result(result: ChatResult) -> Any:
 def _load_result(payload: dict[str, Any]) -> ChatResult:
     generations = [
         ChatGeneration(
-            message=messages_from_dict([{"type": each["message"]["type"], "data": each["message"]}])[0],
+            message=messages_from_dict(
+                [{"type": each["message"]["type"], "data": each["message"]}]
+            )[0],
             generation_info=each["generation_info"],
         )
         for each in payload["generations"]
@@ -69,7 +77,9 @@ def _load_result(payload: dict[str, Any]) -> ChatResult:
     return ChatResult(generations=generations, llm_output=payload["llm_output"])
 
 
-def _describe(model: Any, provider: str | None, messages: list[BaseMessage], stop: Any, kwargs: Any) -> dict[str, Any]:
+def _describe(
+    model: Any, provider: str | None, messages: list[BaseMessage], stop: Any, kwargs: Any
+) -> dict[str, Any]:
     dumped = [message.model_dump(exclude=_VOLATILE_FIELDS) for message in messages]
     name = getattr(model, "model_name", None) or getattr(model, "model", None)
     return {
@@ -80,19 +90,29 @@ def _describe(model: Any, provider: str | None, messages: list[BaseMessage], sto
 
 
 def _manager_for(method: Any, run_manager: Any) -> dict[str, Any]:
-    return {"run_manager": run_manager} if "run_manager" in inspect.signature(method).parameters else {}
+    return (
+        {"run_manager": run_manager}
+        if "run_manager" in inspect.signature(method).parameters
+        else {}
+    )
 
 
 def _traced_methods(base: Any, provider: str | None, policy: ReplayPolicy | str) -> dict[str, Any]:
-    def _generate(self: Any, messages: Any, stop: Any = None, run_manager: Any = None, **kwargs: Any) -> Any:
+    def _generate(
+        self: Any, messages: Any, stop: Any = None, run_manager: Any = None, **kwargs: Any
+    ) -> Any:
         manager = _manager_for(base._generate, run_manager)
         real = functools.partial(base._generate, self, messages, stop=stop, **manager, **kwargs)
         if _scope.current() is None or _generating.get() is self:
             return real()
         request = _describe(self, provider, messages, stop, kwargs)
-        return _load_result(llm_request(call=lambda: _dump_result(real()), replay_policy=policy, **request))
+        return _load_result(
+            llm_request(call=lambda: _dump_result(real()), replay_policy=policy, **request)
+        )
 
-    async def _agenerate(self: Any, messages: Any, stop: Any = None, run_manager: Any = None, **kwargs: Any) -> Any:
+    async def _agenerate(
+        self: Any, messages: Any, stop: Any = None, run_manager: Any = None, **kwargs: Any
+    ) -> Any:
         manager = _manager_for(base._agenerate, run_manager)
         real = functools.partial(base._agenerate, self, messages, stop=stop, **manager, **kwargs)
         if _scope.current() is None:
@@ -117,7 +137,12 @@ def _traced_methods(base: Any, provider: str | None, policy: ReplayPolicy | str)
 
     switches = [name for name in dir(base) if name.startswith("_should_") and "stream" in name]
     methods = {name: unless_in_session(getattr(base, name)) for name in switches}
-    return {"__module__": base.__module__, "_generate": _generate, "_agenerate": _agenerate, **methods}
+    return {
+        "__module__": base.__module__,
+        "_generate": _generate,
+        "_agenerate": _agenerate,
+        **methods,
+    }
 
 
 def traced_chat_model(
@@ -128,7 +153,9 @@ def traced_chat_model(
 ) -> BaseChatModel:
     """A copy of `model` whose calls are traced. In a session, a stream comes as one chunk."""
     if not isinstance(model, BaseChatModel):
-        raise LangGraphIntegrationError("traced_chat_model takes a chat model; call bind_tools on its result")
+        raise LangGraphIntegrationError(
+            "traced_chat_model takes a chat model; call bind_tools on its result"
+        )
     base = type(model)
     traced = model.model_copy()
     subclass = type(base.__name__, (base,), _traced_methods(base, provider, replay_policy))
@@ -136,10 +163,19 @@ def traced_chat_model(
     return traced
 
 
-def _trace_function(function: Callable[..., Any], source: BaseTool, event: dict[str, Any], serializer: Serializer | None) -> Any:
+def _trace_function(
+    function: Callable[..., Any],
+    source: BaseTool,
+    event: dict[str, Any],
+    serializer: Serializer | None,
+) -> Any:
     parameters = inspect.signature(function).parameters.values()
-    named = {each.name for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)}
-    injected = frozenset(named - set(source.args)) if getattr(source, "args_schema", None) else frozenset()
+    named = {
+        each.name for each in parameters if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    }
+    injected = (
+        frozenset(named - set(source.args)) if getattr(source, "args_schema", None) else frozenset()
+    )
     traced = wrap_tool(function, event, serializer, injected)
 
     @functools.wraps(function)
@@ -176,7 +212,11 @@ def traced_tool(
     """A LangChain tool whose calls are traced, from a function or from a tool made of one."""
     if target is None:
         return functools.partial(
-            traced_tool, name=name, description=description, replay_policy=replay_policy, serializer=serializer
+            traced_tool,
+            name=name,
+            description=description,
+            replay_policy=replay_policy,
+            serializer=serializer,
         )
     if isinstance(target, BaseTool):
         source = target
@@ -190,6 +230,8 @@ def traced_tool(
         if (function := getattr(source, field, None))
     }
     if not functions:
-        raise LangGraphIntegrationError(f"cannot trace tool '{source.name}': it does not expose a Python function")
+        raise LangGraphIntegrationError(
+            f"cannot trace tool '{source.name}': it does not expose a Python function"
+        )
     labels = {"name": event["name"], "description": description or source.description}
     return source.model_copy(update={**functions, **labels})

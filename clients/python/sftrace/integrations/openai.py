@@ -21,7 +21,9 @@ class OpenAIIntegrationError(ValueError):
 
 def _describe(request: dict[str, Any], policy: ReplayPolicy | str) -> dict[str, Any]:
     if request.get("stream"):
-        raise OpenAIIntegrationError("a streamed completion cannot be recorded; leave out stream=True")
+        raise OpenAIIntegrationError(
+            "a streamed completion cannot be recorded; leave out stream=True"
+        )
     if not isinstance(request.get("model"), str) or not request["model"]:
         raise OpenAIIntegrationError("the request needs a model")
     given = {
