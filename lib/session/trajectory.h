@@ -1,4 +1,4 @@
-/* Stepfork's rules about which calls a run makes. docs/sf-export.md lists them. */
+/* Stepfork's rules about which calls a run makes. docs/sf-replay.md lists them. */
 #ifndef SF_SESSION_TRAJECTORY_H
 #define SF_SESSION_TRAJECTORY_H
 
