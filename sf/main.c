@@ -5,6 +5,7 @@
 #include "base/process.h"
 #include "base/version.h"
 #include "commands.h"
+#include "shortcuts.h"
 
 static const struct command *find_command(const char *name)
 {
@@ -64,10 +65,12 @@ static int run_stage(struct sf_cli *cli, const char *name, char **arguments, str
 
     if (name[0] == '-' || strchr(name, '/'))
         return sf_usage(err, "expected a command first, not '%s'", name);
-    if (sf_process_exec(&cli->arena, &words, err) < 0 && !find_command(name) &&
-        strcmp(err->code, "command_not_found") == 0)
+    
+    struct pipeline pipeline = shortcut_for(&cli->arena, name, &words);
+    int result = pipeline_run(&cli->arena, &pipeline, err);
+    if (result < 0 && !find_command(name) && strcmp(err->code, "command_not_found") == 0)
         return sf_usage(err, "unknown command '%s'", name);
-    return -1;
+    return result;
 }
 
 static int dispatch(struct sf_cli *cli, char **words, struct sf_err *err)

@@ -26,4 +26,16 @@ typedef SF_VEC(struct sf_declared_tool) sf_declared_tool_list;
 
 sf_declared_tool_list sf_request_tools(struct sf_arena *arena, const struct sf_json *input);
 
+/* A tool call that a model asked for. */
+struct sf_requested_call {
+    struct sf_str id; /* may be absent */
+    struct sf_str name;
+    const struct sf_json *arguments; /* an object, or JSON text */
+};
+
+typedef SF_VEC(struct sf_requested_call) sf_requested_call_list;
+
+/* Those in a response or an assistant message, in order. */
+sf_requested_call_list sf_response_calls(struct sf_arena *arena, const struct sf_json *output);
+
 #endif

@@ -1,6 +1,6 @@
 #include "trace/mistaken.h"
 
-#include "trace/event.h"
+#include "trace/manifest.h"
 
 static const char an_export[] = "a trace export (convert it with sf-import)";
 
@@ -30,6 +30,11 @@ static const struct {
     {{"messages", "messages"}, an_export},
 };
 
+bool sf_is_run_record(const struct sf_json *record)
+{
+    return sf_is_manifest(record) || sf_word_or(sf_json_get(record, "type"), sf_event_type_names, -1) >= 0;
+}
+
 const char *sf_mistaken_record(const struct sf_json *record)
 {
     for (size_t i = 0; i < SF_COUNT(signs); i++)
@@ -44,8 +49,7 @@ const char *sf_describe_record(const struct sf_json *record)
 
     if (known)
         return known;
-    if (sf_json_get(record, "format") ||
-        sf_word_or(sf_json_get(record, "type"), sf_event_type_names, -1) >= 0)
+    if (sf_is_run_record(record))
         return "part of a run (sf-reconstruct makes a system from runs)";
     return sf_json_is(record, SF_JSON_OBJECT) ? "some other object" : sf_json_describe(record);
 }

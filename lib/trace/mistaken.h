@@ -4,6 +4,9 @@
 
 #include "json/json.h"
 
+/* Whether it is meant as a manifest or an event, be it a good one or not. */
+bool sf_is_run_record(const struct sf_json *record);
+
 /* What a record that is no event or manifest seems to be, to follow "this is"; or NULL. */
 const char *sf_mistaken_record(const struct sf_json *record);
 

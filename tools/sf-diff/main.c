@@ -1,11 +1,14 @@
-/* sf-diff: how two runs differ. */
+/* sf-diff: how two runs, or two systems, differ. */
 #include "base/cli.h"
+#include "operand.h"
 #include "runs.h"
+#include "systems.h"
 
 struct job {
     struct sf_cli *cli;
     bool wants_text;
-    struct sf_recording runs[2];
+    const char *agent;
+struct operand sides[2];
 };
 
 static int report_unreadable(const struct job *job, const struct sf_err *err)
@@ -35,30 +38,34 @@ static int print_report(const struct job *job, const struct sf_json *report,
     return sf_json_is_true(sf_json_get(report, "equivalent")) ? SF_EXIT_OK : SF_EXIT_NO;
 }
 
-static int compare_runs(struct job *job, struct sf_err *err)
+static int compare(struct job *job, struct sf_err *err)
 {
-    for (size_t side = 0; side < 2; side++) {
-        job->runs[side] = (struct sf_recording){.redacts = true, .warner = sf_cli_warner(job->cli)};
-        if (sf_recording_load(&job->runs[side], job->cli->operands.items[side], err) < 0)
+    struct sf_cli *cli = job->cli;
+    struct operand *sides = job->sides;
+
+    for (size_t side = 0; side < 2; side++)
+        if (operand_load(&sides[side], cli, cli->operands.items[side], job->agent, err) < 0)
             return report_unreadable(job, err);
-    }
-    return print_report(job, diff_runs(&job->runs[0], &job->runs[1], &job->cli->arena),
-                        diff_runs_put_text);
+    if (!sides[0].system != !sides[1].system)
+        return sf_usage(err, "one of these is a system and the other a run; give two of a kind");
+    if (sides[0].system)
+        return print_report(job, diff_systems(sides[0].system, sides[1].system, &cli->arena), diff_systems_put_text);
+    return print_report(job, diff_runs(&sides[0].run, &sides[1].run, &cli->arena), diff_runs_put_text);
 }
 
 int main(int argc, char **argv)
 {
     struct job job = {0};
     const struct sf_option table[] = {
-        {"text", NULL, "a report for people", .flag = &job.wants_text},
+        {"agent", "NAME", "which system, if a file holds several", .text = &job.agent},
+{"text", NULL, "a report for people", .flag = &job.wants_text},
         {0},
     };
     struct sf_cli cli = {
         .name = "sf-diff",
         .usage = "BASELINE CANDIDATE [OPTION...]",
-        .summary = "Compare what two runs did, with their steps lined up by content. Status 1 "
-                   "means that they differ.",
-        .example = "sf-diff --text before.sftrace after.sftrace",
+        .summary = "Compare what two runs did, or show how two systems drifted. Status 1 means that they differ.",
+.example = "sf-diff --text before.sftrace after.sftrace",
         .options = table,
     };
     struct sf_err err = {0};
@@ -66,9 +73,9 @@ int main(int argc, char **argv)
 
     job.cli = &cli;
     if (result == 0)
-        result = cli.operands.count == 2 ? compare_runs(&job, &err)
+        result = cli.operands.count == 2 ? compare(&job, &err)
                                          : sf_usage(&err, "name two things to compare");
-    sf_recording_release(&job.runs[0]);
-    sf_recording_release(&job.runs[1]);
+    sf_recording_release(&job.sides[0].run);
+    sf_recording_release(&job.sides[1].run);
     return sf_cli_finish(&cli, result, &err);
 }

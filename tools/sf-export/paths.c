@@ -28,7 +28,7 @@ const char *path_between(struct sf_arena *arena, const char *folder, const char 
     for (; from.len; sf_str_cut(&from, '/'))
         sf_buf_puts(&way, "../");
     sf_buf_add(&way, to);
-    return way.len ? sf_path_tidy(arena, sf_buf_finish(&way, arena).ptr) : ".";
+    return sf_path_tidy(arena, sf_str_or(sf_buf_finish(&way, arena), SF_STR(".")).ptr);
 }
 
 const char *test_name_of(struct sf_arena *arena, const char *bundle)

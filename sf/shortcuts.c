@@ -1,0 +1,101 @@
+#include "shortcuts.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+#include "base/process.h"
+#include "trace/read.h"
+
+static bool asks_for_help(const sf_word_list *words)
+{
+    return sf_word_list_has(words, SF_STR("--help")) || sf_word_list_has(words, SF_STR("-h")) || sf_word_list_has(words, SF_STR("--version"));
+}
+
+/* sf import -o DIR is sf-import | sf-hash --seal-into DIR. */
+static struct pipeline import_and_seal(struct sf_arena *arena, const sf_word_list *words)
+{
+    struct pipeline pipeline = {0};
+    bool seals = false;
+
+    SF_PUSH(arena, &pipeline.last, sf_program_path(arena, "sf-hash"));
+    for (size_t i = 0; i < words->count; i++) {
+        struct sf_str value = sf_str_of(words->items[i]);
+        struct sf_str option = sf_str_cut(&value, '=');
+        bool is_output = sf_str_is(option, "-o") || sf_str_is(option, "--output");
+
+        if (is_output || sf_str_is(option, "--redact")) {
+            SF_PUSH(arena, &pipeline.last, is_output ? "--seal-into" : "--redact");
+            if (value.ptr || i + 1 < words->count)
+                SF_PUSH(arena, &pipeline.last, value.ptr ? value.ptr : words->items[++i]);
+            seals |= is_output;
+        } else {
+            SF_PUSH(arena, sf_str_is(option, "--overwrite") ? &pipeline.last : &pipeline.first, words->items[i]);
+        }
+    }
+    return seals ? pipeline : (struct pipeline){.last = *words};
+}
+
+static bool holds_bundles(struct sf_arena *arena, const char *path)
+{
+    sf_word_list sources = {0};
+    struct sf_err ignored;
+
+    return sf_find_sources(arena, path, &sources, &ignored) == 0 && sources.count && sf_is_bundle_path(sources.items[0]);
+}
+
+/* Whatever is no bundle goes through sf-import, which lets a stream of runs pass. */
+static struct pipeline import_and_reconstruct(struct sf_arena *arena, const sf_word_list *words)
+{
+    struct pipeline pipeline = {0};
+    size_t bundles = 0;
+    size_t others = 0;
+
+    SF_PUSH(arena, &pipeline.first, sf_program_path(arena, "sf-import"));
+    SF_PUSH(arena, &pipeline.first, "--pass-runs");
+    SF_PUSH(arena, &pipeline.last, words->items[0]);
+    for (size_t i = 1; i < words->count; i++) {
+        const char *word = words->items[i];
+        bool is_option = word[0] == '-' && word[1];
+        bool is_bundle = !is_option && holds_bundles(arena, word);
+
+        bundles += is_bundle;
+        others += !is_option && !is_bundle;
+        SF_PUSH(arena, is_option || is_bundle ? &pipeline.last : &pipeline.first, word);
+        /* --text is the stage's only option without a value. */
+        if (is_option && strcmp(word, "--text") != 0 && !strchr(word, '=') && i + 1 < words->count)
+            SF_PUSH(arena, &pipeline.last, words->items[++i]);
+    }
+    if (bundles)
+        SF_PUSH(arena, &pipeline.last, "-");
+    return others || (!bundles && !isatty(STDIN_FILENO)) ? pipeline : (struct pipeline){.last = *words};
+}
+
+struct pipeline shortcut_for(struct sf_arena *arena, const char *name, const sf_word_list *words)
+{
+    if (!asks_for_help(words) && strcmp(name, "import") == 0)
+        return import_and_seal(arena, words);
+    if (!asks_for_help(words) && strcmp(name, "reconstruct") == 0)
+        return import_and_reconstruct(arena, words);
+    return (struct pipeline){.last = *words};
+}
+
+int pipeline_run(struct sf_arena *arena, const struct pipeline *pipeline, struct sf_err *err)
+{
+    int ends[2];
+
+    if (!pipeline->first.count)
+        return sf_process_exec(arena, &pipeline->last, err);
+    if (sf_pipe_open(ends, err) < 0)
+        return -1;
+
+    pid_t first = sf_process_start(arena, &pipeline->first, (struct sf_child_setup){.out = ends[1]}, err);
+    pid_t last = first < 0 ? -1 : sf_process_start(arena, &pipeline->last, (struct sf_child_setup){.in = ends[0]}, err);
+    close(ends[0]);
+    close(ends[1]);
+    if (last < 0)
+        return -1;
+
+    int first_status = sf_process_wait(first);
+    int last_status = sf_process_wait(last);
+    return first_status && first_status != 128 + SIGPIPE ? first_status : last_status;
+}

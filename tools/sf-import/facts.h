@@ -1,0 +1,16 @@
+/* What is known of a trace as a whole. */
+#ifndef SF_IMPORT_FACTS_H
+#define SF_IMPORT_FACTS_H
+
+#include "tree.h"
+
+/*
+ * {"trace_id","format","name","session","user","tags","release","environment","service","project",
+ * "agent_name","metadata","input","output"}, with null for what the export does not say.
+ */
+struct sf_json *facts_of(const struct tree *tree, struct sf_str trace_id, const char *format, struct sf_arena *arena);
+
+/* Never the trace's name, which often differs for each request. */
+struct sf_str facts_agent_name(const struct sf_json *facts);
+
+#endif

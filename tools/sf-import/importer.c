@@ -1,0 +1,196 @@
+#include "importer.h"
+
+#include "base/text.h"
+#include "facts.h"
+#include "redact/redact.h"
+#include "refine.h"
+#include "values.h"
+
+enum { MOST_RUNS_NAMED = 10, MOST_FAULTS_NAMED = 100, MOST_KEYS_SHOWN = 20 };
+
+void importer_skip(struct importer *importer, const struct sf_err *cause)
+{
+    if (importer->bad++ < MOST_FAULTS_NAMED)
+sf_cli_complain(importer->cli, cause);
+}
+
+static void skip_trace(struct importer *importer, const struct origin *origin, struct sf_str id, const char *reason)
+{
+    struct sf_err cause;
+
+    sf_err_set(&cause, SF_EXIT_INVALID, "bad_trace", "skipped the trace%s%s: %s", id.len ? " " : "", sf_show(id).text, reason);
+    sf_err_set_place(&cause, origin->path, origin->line);
+    importer_skip(importer, &cause);
+}
+
+static const char *find_fault(const span_list *spans)
+{
+    if (!spans->count)
+        return "it holds no list of spans";
+    if (!spans->items[0].trace_id.len)
+        return "it has no id";
+    SF_EACH (span, spans)
+        if (span->id.ptr && !span->id.len)
+            return "one of its spans has no id";
+    return NULL;
+}
+
+/* Returns 1 if the trace is wanted, 0 if not, or -1. */
+static int is_selected(struct importer *importer, const struct sf_json *facts, struct sf_err *err)
+{
+    struct sf_str id = sf_json_get_text(facts, "trace_id");
+
+    if (importer->trace_ids.count) {
+        if (!sf_word_list_has(&importer->trace_ids, id))
+            return 0;
+        sf_map_add(&importer->met_ids, &importer->cli->arena, id);
+    }
+
+    enum sf_expr_answer answer = importer->where ? sf_expr_test(importer->where, facts, err) : SF_EXPR_TRUE;
+    return answer == SF_EXPR_RAISED ? -1 : answer == SF_EXPR_TRUE;
+}
+
+static const char *describe_gaps(const size_t *gaps, struct sf_arena *arena)
+{
+    struct sf_buf text = {0};
+
+    for (int gap = 0; gap < GAP_COUNT; gap++)
+        if (gaps[gap])
+            sf_buf_printf(&text, "%s%s (%zu)", text.len ? ", " : "", gap_names[gap], gaps[gap]);
+    return sf_buf_finish(&text, arena).ptr;
+}
+
+static const struct sf_json *report_on(const struct built_run *run, const struct origin *origin, bool is_complete, struct sf_arena *arena)
+{
+    struct sf_json *line = sf_json_object(arena);
+    struct sf_json *missing = sf_json_object(arena);
+
+    for (int gap = 0; gap < GAP_COUNT; gap++)
+        sf_json_set_count(arena, missing, gap_names[gap], run->gaps[gap]);
+    sf_json_set_cstring(arena, line, "run_id", sf_show(sf_json_text(run->manifest.run_id)).text);
+    sf_json_set_cstring(arena, line, "agent_name", sf_show(sf_json_text(run->manifest.agent_name)).text);
+    sf_json_set_cstring(arena, line, "path", origin->path);
+    sf_json_set_cstring(arena, line, "format", origin->format);
+    sf_json_set_count(arena, line, "llm_calls", run->model_calls);
+    sf_json_set_count(arena, line, "tool_calls", run->tool_calls);
+    sf_json_set(arena, line, "replayable", sf_json_bool(is_complete));
+    sf_json_set(arena, line, "missing", missing);
+    return line;
+}
+
+static void print_run(struct importer *importer, const struct built_run *run, const struct origin *origin, struct sf_arena *arena)
+{
+    struct sf_buf *out = &importer->cli->out.buf;
+    const char *gaps = describe_gaps(run->gaps, arena);
+
+    importer->imported++;
+    for (int gap = 0; gap < GAP_COUNT; gap++)
+        importer->gaps[gap] += run->gaps[gap];
+    if (gaps[0] && importer->incomplete++ < MOST_RUNS_NAMED && !importer->prints_report)
+        sf_cli_say(importer->cli, "run %s cannot be replayed in full; it lacks %s", sf_show(sf_json_text(run->manifest.run_id)).text, gaps);
+    if (importer->prints_report) {
+        sf_json_write_line(out, report_on(run, origin, !gaps[0], arena));
+        return;
+    }
+
+    /* Its cost is left for sealing to add up. */
+    struct sf_json *manifest = sf_manifest_to_json(&run->manifest, arena);
+    struct sf_json *totals = sf_json_edit(arena, sf_json_get(manifest, "totals"));
+    sf_json_remove(totals, "cost_usd");
+    sf_json_set(arena, manifest, "totals", totals);
+    sf_json_write_line(out, manifest);
+    SF_EACH_ITEM (event, run->events)
+        sf_json_write_line(out, event);
+}
+
+static void note_stray_keys(struct importer *importer, const struct tree *tree)
+{
+    importer->without_calls++;
+    SF_EACH (node, &tree->nodes)
+        SF_EACH_MEMBER (member, (*node)->span.attributes)
+            if (importer->stray_keys.count < MOST_KEYS_SHOWN)
+                sf_map_add(&importer->stray_keys, &importer->cli->arena, sf_str_of(sf_show(member->key).text));
+}
+
+int importer_take(struct importer *importer, const span_list *spans, const struct origin *origin,
+                  struct sf_arena *arena, struct sf_err *err)
+{
+    struct sf_str id = spans->count ? spans->items[0].trace_id : SF_NO_STR;
+    const char *fault = find_fault(spans);
+    struct tree tree;
+
+    if (fault) {
+        skip_trace(importer, origin, id, fault);
+        return 0;
+    }
+    tree_build(&tree, spans, arena);
+    refine_tree(&tree, arena);
+
+    /* An expression's error may quote what it was given. */
+    struct sf_redactor redactor = {0};
+    const struct sf_json *facts = facts_of(&tree, id, origin->format, arena);
+    const struct sf_json *shown = importer->where || importer->agent_from ? sf_redact(&redactor, arena, facts) : facts;
+    sf_redactor_release(&redactor);
+
+    int selected = is_selected(importer, shown, err);
+    const struct sf_json *names = selected > 0 && importer->agent_from ? sf_expr_run(importer->agent_from, arena, shown, err) : NULL;
+    if (selected < 0 || (selected && importer->agent_from && !names))
+        return sf_err_at(err, origin->path, origin->line);
+    if (!selected) {
+        importer->unselected++;
+        return 0;
+    }
+
+    struct sf_str agent = importer->agent ? sf_json_text(sf_json_cstring(arena, importer->agent)) : facts_agent_name(facts);
+    if (names)
+        agent = id_text(sf_json_at(names, 0));
+
+    struct built_run run = build_run(&tree, facts, agent, arena);
+    if (!run.model_calls && !run.tool_calls && !run.roles)
+        note_stray_keys(importer, &tree);
+    else if (!agent.len)
+        skip_trace(importer, origin, id, "--agent-from gave no name for it");
+    else if (run.is_too_deep)
+        skip_trace(importer, origin, id, "a value is nested deeper than the limit of 255");
+    else
+        print_run(importer, &run, origin, arena);
+    return sf_output_check(&importer->cli->out, err);
+}
+
+static int explain_nothing(const struct importer *importer, struct sf_err *err)
+{
+    struct sf_arena *arena = &importer->cli->arena;
+
+    if (importer->without_calls)
+        return sf_invalid(err, "unknown_vocabulary", "no model call, tool call or agent was recognised in %zu trace%s; "
+                          "the attributes of their spans are: %s", importer->without_calls, sf_plural(importer->without_calls),
+                          importer->stray_keys.count ? sf_json_join(arena, sf_json_sorted_keys(arena, &importer->stray_keys), ", ") : "(none)");
+    if (importer->unselected)
+        return sf_fail(err, "no_runs", "none of the %zu trace%s was selected", importer->unselected, sf_plural(importer->unselected));
+    return sf_invalid(err, "no_runs", "%s", importer->bad ? "nothing could be imported" : "the input holds no trace");
+}
+
+int importer_finish(const struct importer *importer, struct sf_err *err)
+{
+    const struct sf_cli *cli = importer->cli;
+    struct sf_arena *arena = &importer->cli->arena;
+    int status = importer->bad ? SF_EXIT_NO : SF_EXIT_OK;
+
+    SF_EACH (id, &importer->trace_ids) {
+        if (!sf_map_find(&importer->met_ids, sf_str_of(*id))) {
+            sf_cli_say(cli, "no trace has the id %s; --report lists them", *id);
+            status = SF_EXIT_NO;
+        }
+    }
+    if (!importer->imported)
+        return explain_nothing(importer, err);
+    sf_cli_say(cli, "imported %zu run%s, %zu complete enough to replay", importer->imported, sf_plural(importer->imported),
+               importer->imported - importer->incomplete);
+    if (importer->incomplete > MOST_RUNS_NAMED)
+        sf_cli_say(cli, "the other %zu lack %s; --report lists each", importer->incomplete, describe_gaps(importer->gaps, arena));
+    if (importer->without_calls)
+        sf_cli_say(cli, "left out %zu trace%s with no model call, tool call or agent", importer->without_calls, sf_plural(importer->without_calls));
+    if (importer->bad)
+        sf_cli_say(cli, "skipped %zu bad record%s", importer->bad, sf_plural(importer->bad));
+    return status;
+}

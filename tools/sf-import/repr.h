@@ -1,0 +1,13 @@
+/* Python's repr of plain data, which some exports hold instead of JSON. */
+#ifndef SF_IMPORT_REPR_H
+#define SF_IMPORT_REPR_H
+
+#include "json/json.h"
+
+/* The value of a dict, list, tuple or scalar made of literals only; else NULL. Nothing is run. */
+const struct sf_json *repr_parse(struct sf_arena *arena, struct sf_str text);
+
+/* The string after the first NAME= in an object's repr, such as role='Writer'; else absent. */
+struct sf_str repr_field(struct sf_arena *arena, struct sf_str text, const char *name);
+
+#endif

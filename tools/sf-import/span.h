@@ -1,0 +1,44 @@
+/* The neutral form that every format is read into. */
+#ifndef SF_IMPORT_SPAN_H
+#define SF_IMPORT_SPAN_H
+
+#include "json/json.h"
+
+#define NO_TIME INT64_MIN
+
+/* Any text may be absent and any value NULL. Payloads stay as exported, JSON text and all. */
+struct span {
+    struct sf_str trace_id;
+    struct sf_str id; /* absent for a header, which holds what is known of the trace as a whole */
+    struct sf_str parent_id;
+    struct sf_str name;
+    struct sf_str type; /* the format's own word for what it is */
+    int64_t start, end; /* microseconds, or NO_TIME */
+    struct sf_str error; /* absent unless it failed */
+    struct sf_str model;
+    const struct sf_json *input, *output, *usage, *cost;
+    const struct sf_json *events; /* an array of {"name","attributes"} */
+    struct sf_json *attributes;   /* one flat object, with dotted keys */
+};
+
+typedef SF_VEC(struct span) span_list;
+
+struct span span_new(struct sf_arena *arena);
+struct span span_copy(const struct span *span, struct sf_arena *arena);
+
+/* Fill in what `span` lacks from a second record of it. */
+void span_merge(struct span *span, const struct span *more, struct sf_arena *arena);
+
+/* Add the members of an object, or of JSON text that holds one. A key that is there stays. */
+void span_add_attributes(struct span *span, const struct sf_json *object, struct sf_arena *arena);
+void span_set(struct span *span, const char *key, const struct sf_json *value, struct sf_arena *arena);
+
+/* The first of these attributes that is set and is not "". The list ends with NULL. */
+const struct sf_json *span_first(const struct span *span, const char *const *keys);
+#define SPAN_FIRST(span, ...) span_first(span, (const char *const[]){__VA_ARGS__, NULL})
+#define SPAN_TEXT(span, ...) sf_json_text(SPAN_FIRST(span, __VA_ARGS__))
+
+/* The attributes of its last event of that name, or NULL. */
+const struct sf_json *span_event(const struct span *span, const char *name);
+
+#endif

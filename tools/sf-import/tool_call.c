@@ -1,0 +1,122 @@
+#include "tool_call.h"
+
+#include "repr.h"
+#include "trace/conversation.h"
+#include "values.h"
+#include "vocabulary.h"
+
+/* These outrank a span's own input and output, which may be a repr or empty. */
+static const char *const argument_keys[] = {
+    "gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "gen_ai.tool.args", "tool_arguments",
+    "ai.toolCall.args", "inputs", NULL,
+};
+
+static const char *const result_keys[] = {
+    "gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "tool_response", "ai.toolCall.result", "gen_ai.output", NULL,
+};
+
+const struct sf_json *decoded_arguments(struct sf_arena *arena, const struct sf_json *value)
+{
+    struct sf_str text = sf_str_trim(sf_json_text(value = decoded(arena, value)));
+
+    sf_str_skip(&text, "input: ");
+    if (!sf_str_starts(text, "{"))
+        return value;
+    return sf_json_or(sf_json_or(parse_leniently(arena, text), repr_parse(arena, text)), value);
+}
+
+static const struct sf_json *exported_arguments(const struct span *span)
+{
+    const struct sf_json *value = sf_json_or(span_first(span, argument_keys), span->input);
+    const struct sf_json *listed = GIVEN(span_event(span, "data.input"), "Inputs", "input");
+
+    if (!value)
+        value = SPAN_FIRST(span, "input.value", "traceloop.entity.input", "langfuse.observation.input");
+    if (!value)
+        value = GIVEN(span_event(span, "gen_ai.tool.message"), "content");
+    if (!value && SPAN_FIRST(span, "target")) /* elsewhere than in BeeAI this is a schema */
+        value = SPAN_FIRST(span, "tool.parameters");
+    return sf_json_or(value, sf_json_count(listed) == 1 ? sf_json_or(sf_json_at(listed, 0), listed) : listed);
+}
+
+static const struct sf_json *arguments_of(const struct span *span, struct sf_arena *arena)
+{
+    const struct sf_json *value = decoded_arguments(arena, exported_arguments(span));
+    const struct sf_json *keywords = sf_json_get(value, "kwargs");
+
+    if (sf_json_get(value, "input_str"))
+        return decoded_arguments(arena, GIVEN(value, "inputs", "input_str"));
+    if (sf_json_is(keywords, SF_JSON_OBJECT) && sf_json_is(sf_json_get(value, "args"), SF_JSON_ARRAY) && !sf_json_count(sf_json_get(value, "args")))
+        return keywords;
+    if (SPAN_FIRST(span, "langsmith.span.kind") && sf_json_count(value) == 1 &&
+        sf_json_is(decoded_arguments(arena, sf_json_get(value, "input")), SF_JSON_OBJECT))
+        return decoded_arguments(arena, sf_json_get(value, "input"));
+    if (sf_str_is(sf_json_get_text(value, "type"), "tool_call") && sf_json_get(value, "args") && sf_json_get(value, "name"))
+        return sf_json_get(value, "args");
+    if (sf_json_get(value, "security_context")) {
+        /* CrewAI adds this, with new ids and times each run. */
+        struct sf_json *own = sf_json_edit(arena, value);
+
+        sf_json_remove(own, "security_context");
+        return own;
+    }
+    return value;
+}
+
+static const struct sf_json *exported_result(const struct span *span)
+{
+    const struct sf_json *value = sf_json_or(span_first(span, result_keys), span->output);
+
+    /* An empty string is a result too. */
+    if (!value)
+        value = sf_json_or(sf_json_get(span->attributes, "output.value"), sf_json_get(span->attributes, "gen_ai.tool.call.result"));
+    if (!value)
+        value = SPAN_FIRST(span, "traceloop.entity.output", "langfuse.observation.output");
+    if (!value)
+        value = sf_json_or(GIVEN(span_event(span, "gen_ai.choice"), "message"), GIVEN(span_event(span, "data.output"), "response"));
+    return value;
+}
+
+/* The fields of a LangChain ToolMessage in any of its serialised forms, or NULL. */
+static const struct sf_json *tool_message_in(const struct sf_json *value)
+{
+    const struct sf_json *fields = sf_json_or(SF_JSON_FIRST(value, "kwargs", "data"), value);
+
+    return sf_json_get(fields, "content") && sf_json_get(fields, "tool_call_id") && sf_str_is(sf_message_role(value), "tool") ? fields : NULL;
+}
+
+static void read_result(struct tool_call *call, const struct span *span, struct sf_arena *arena)
+{
+    const struct sf_json *value = decoded(arena, exported_result(span));
+    const struct sf_json *block = sf_json_count(value) == 1 ? sf_json_at(value, 0) : NULL;
+
+    /* OpenLLMetry's envelope. */
+    if (sf_json_count(value) == 2 && sf_json_get(value, "output") && sf_json_get(value, "kwargs"))
+        value = sf_json_get(value, "output");
+
+    const struct sf_json *message = tool_message_in(value);
+    if (message) {
+        call->id = sf_str_or(call->id, sf_json_get_text(message, "tool_call_id"));
+        value = sf_json_get(message, "content");
+    } else if (sf_json_get(block, "text") && (span_event(span, "gen_ai.choice") || sf_str_is(sf_json_get_text(block, "type"), "text"))) {
+        value = sf_json_get(block, "text");
+    }
+    call->result = decoded(arena, value);
+
+    struct sf_str status = sf_str_or(sf_json_get_text(message, "status"), SPAN_TEXT(span, "gen_ai.tool.status"));
+    if (!call->failure && sf_str_is(status, "error"))
+        call->failure = vocabulary_failure(&(struct span){.error = sf_str_or(sf_json_text(value), SF_STR(""))}, arena);
+}
+
+struct tool_call tool_call_of(const struct node *node, struct sf_arena *arena)
+{
+    const struct span *span = &node->span;
+    struct tool_call call = {
+        .id = SPAN_TEXT(span, "gen_ai.tool.call.id", "tool_call_id", "tool.id", "ai.toolCall.id"),
+        .arguments = arguments_of(span, arena),
+        .failure = vocabulary_failure(span, arena),
+    };
+
+    read_result(&call, span, arena);
+    return call;
+}
