@@ -5,6 +5,38 @@
 
 #include "compare/difference.h"
 
+/* Walk the live text beside the recorded one, for as long as only redactions tell them apart. */
+static void learn_from_text(struct sf_redactor *redactor, struct sf_str recorded,
+                            struct sf_str live)
+{
+    for (size_t at; (at = sf_str_find(recorded, SF_STR(SF_REDACTED), 0)) != SF_NOT_FOUND;) {
+        if (!sf_str_equal(sf_str_slice(recorded, 0, at), sf_str_slice(live, 0, at)))
+            return;
+        recorded = sf_str_from(recorded, at + strlen(SF_REDACTED));
+        live = sf_str_from(live, at);
+
+        struct sf_str after =
+            sf_str_slice(recorded, 0, sf_str_find(recorded, SF_STR(SF_REDACTED), 0));
+        size_t end =
+            after.len ? sf_str_find(live, after, SF_MIN(live.len, SF_SHORTEST_SECRET)) : live.len;
+        if (end == SF_NOT_FOUND)
+            return;
+        sf_redactor_learn(redactor, sf_str_slice(live, 0, end));
+        live = sf_str_from(live, end);
+    }
+}
+
+void learn_hidden_secrets(struct sf_redactor *redactor, const struct sf_json *recorded,
+                          const struct sf_json *live)
+{
+    if (sf_json_is(live, SF_JSON_STRING))
+        learn_from_text(redactor, sf_json_text(recorded), sf_json_text(live));
+    for (size_t i = 0; sf_json_is(recorded, SF_JSON_ARRAY) && i < sf_json_count(recorded); i++)
+        learn_hidden_secrets(redactor, sf_json_at(recorded, i), sf_json_at(live, i));
+    SF_EACH_MEMBER (member, recorded)
+        learn_hidden_secrets(redactor, member->value, sf_json_find(live, member->key));
+}
+
 bool values_agree(struct sf_redactor *redactor, struct sf_arena *arena,
                   const struct sf_json *recorded, const struct sf_json *live)
 {
@@ -15,6 +47,8 @@ bool values_agree(struct sf_redactor *redactor, struct sf_arena *arena,
     const struct sf_json *clean = sf_redact(redactor, arena, live);
     if (sf_json_equal(recorded, live) || sf_json_equal(recorded, clean))
         return true;
+
+    learn_hidden_secrets(redactor, recorded, clean);
 
     const struct sf_json *clean_recorded = sf_redact(redactor, arena, recorded);
     if (sf_json_equal(clean_recorded, sf_redact(redactor, arena, clean)))
@@ -45,7 +79,7 @@ struct mismatch find_mismatch(struct sf_redactor *redactor, struct sf_arena *are
                     : (struct sf_difference){SF_STR(""), SF_STR("."), recorded, live};
     struct sf_excerpts excerpts = sf_difference_excerpts(arena, &first);
 
-    /* The recorder may have learnt of a secret inside a call that a replay does not run. */
+    /* Whatever stands where the recording has a redaction may be that secret. */
     if (first.actual && count_redactions(excerpts.expected) &&
         count_redactions(sf_json_format(arena, first.expected, SF_JSON_COMPACT)) >
             count_redactions(sf_json_format(arena, first.actual, SF_JSON_COMPACT)))

@@ -4,6 +4,13 @@
 
 #include "redact/redact.h"
 
+/*
+ * The recorder may have learnt of a secret inside a call that a replay does not run. Where the
+ * recording has a redaction and the live value a token, take that token for a secret.
+ */
+void learn_hidden_secrets(struct sf_redactor *redactor, const struct sf_json *recorded,
+                          const struct sf_json *live);
+
 bool values_agree(struct sf_redactor *redactor, struct sf_arena *arena,
                   const struct sf_json *recorded, const struct sf_json *live);
 

@@ -1,6 +1,7 @@
 /* sf-replay: hold an agent, or another run, to a recording. */
 #include <unistd.h>
 
+#include "base/file.h"
 #include "session/host.h"
 #include "session/trajectory.h"
 #include "verdict.h"
@@ -62,6 +63,8 @@ static int open_recorder(struct job *job, struct sf_cli *cli, struct sf_err *err
 
     if (!job->recorder.target)
         return 0;
+    if (sf_path_is_same(job->recorder.target, cli->operands.items[0]))
+        return sf_usage(err, "-o names the recording itself, which a replay must not replace");
     job->session.recorder = &job->recorder;
     job->session.keeps_agent_name = true;
     return sf_recorder_open(&job->recorder, sf_new_run_id(&cli->arena), agent, err);
@@ -74,6 +77,7 @@ static int replay(struct job *job, struct sf_cli *cli, struct sf_err *err)
     if (check_options(job, cli, err) < 0 || load(job, cli, err) < 0 ||
         open_recorder(job, cli, err) < 0)
         return -1;
+    sf_redactor_learn_variables(replayer->redactor, environ);
     job->host.hides_answers = job->wants_text;
     job->session.oracle = replayer_oracle(replayer);
     job->session.input = replayer->recording.start ? replayer->recording.start->input : NULL;
@@ -134,6 +138,7 @@ int main(int argc, char **argv)
     int result = sf_cli_parse(&cli, argc, argv, &err);
 
     cli.writes_stream = !job.wants_text;
+    job.replayer.redactor = &job.recorder.redactor;
     if (result == 0)
         result = replay(&job, &cli, &err);
     sf_session_release(&job.session);

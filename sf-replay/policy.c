@@ -117,7 +117,7 @@ static struct sf_answer ask(struct replayer *replayer, const struct sf_event *li
     sf_text_line(
         &question, "call #%zu: %s '%s' with %s", replayer->reached.count + 1, sf_call_kind(live),
         sf_show(sf_event_label(live, arena)).text,
-        sf_json_preview(arena, sf_redact(&replayer->redactor, arena, live->input), 600).ptr);
+        sf_json_preview(arena, sf_redact(replayer->redactor, arena, live->input), 600).ptr);
     sf_buf_puts(&question, "Run it for real? [y]es, use the [r]ecording, [N]o: ");
 
     char letter = ask_on_terminal(sf_buf_finish(&question, arena));

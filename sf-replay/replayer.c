@@ -26,6 +26,9 @@ int replayer_begin(struct replayer *replayer, struct sf_err *err)
 
     if (policy_check_options(replayer, err) < 0)
         return -1;
+    SF_EACH (event, &replayer->recording.events)
+        if (sf_str_contains(sf_json_text((*event)->message), SF_REDACTED))
+            SF_PUSH(&replayer->arena, &replayer->redacted_messages, (*event)->message);
     if (issues->list.count) {
         const struct sf_issue *first = &issues->list.items[0];
         const char *code = first->event_id ? "invalid_fingerprint" : first->code;
@@ -43,14 +46,20 @@ static bool is_hidden(const struct sf_call *call)
     return call->outer && call->outer->state == &answered;
 }
 
+static bool is_due(const struct sf_call *call)
+{
+    return !call->state && (!call->outer || call->outer->state == &executed);
+}
+
 static struct sf_call *next_recorded(struct replayer *replayer)
 {
     for (; replayer->cursor < replayer->recording.calls.count; replayer->cursor++) {
         struct sf_call *call = replayer->recording.calls.items[replayer->cursor];
 
-        if (!is_hidden(call))
+        if (is_hidden(call))
+            call->state = &answered;
+        else if (!call->state)
             return call;
-        call->state = &answered;
     }
     return NULL;
 }
@@ -71,7 +80,7 @@ struct sf_json *replayer_pending(const struct replayer *replayer, struct sf_aren
     for (size_t i = replayer->cursor; i < replayer->recording.calls.count; i++) {
         const struct sf_call *call = replayer->recording.calls.items[i];
 
-        if (!call->outer || call->outer->state == &executed)
+        if (is_due(call))
             sf_json_push(arena, pending, describe_call(call->request, arena));
     }
     return pending;
@@ -118,16 +127,16 @@ static const struct sf_json *check_identity(struct replayer *replayer,
                           "call #%zu: expected %s '%s' but the agent called %s '%s'", number,
                           sf_call_kind(recorded), label_of(recorded, arena).text,
                           sf_call_kind(live), label_of(live, arena).text);
-    if (!values_agree(&replayer->redactor, arena, recorded->name, live->name))
+    if (!values_agree(replayer->redactor, arena, recorded->name, live->name))
         return divergence(arena, "tool_mismatch",
                           "call #%zu: expected tool '%s' but the agent called '%s'", number,
                           label_of(recorded, arena).text, label_of(live, arena).text);
-    if (!values_agree(&replayer->redactor, arena, recorded->model, live->model))
+    if (!values_agree(replayer->redactor, arena, recorded->model, live->model))
         return divergence(arena, "model_mismatch",
                           "call #%zu: expected model '%s' but the agent used '%s'", number,
                           sf_show(sf_json_text(recorded->model)).text,
                           sf_show(sf_json_text(live->model)).text);
-    if (!values_agree(&replayer->redactor, arena, recorded->provider, live->provider))
+    if (!values_agree(replayer->redactor, arena, recorded->provider, live->provider))
         return divergence(
             arena, "provider_mismatch", "call #%zu: expected provider '%s' but the agent used '%s'",
             number, sf_show(sf_str_or(sf_json_text(recorded->provider), SF_STR("(none)"))).text,
@@ -140,11 +149,11 @@ static const struct sf_json *check_input(struct replayer *replayer, const struct
 {
     int digits = replayer->is_verbose ? SF_DIGEST_LEN : 12;
 
-    if (values_agree(&replayer->redactor, arena, recorded->input, live->input) ||
+    if (values_agree(replayer->redactor, arena, recorded->input, live->input) ||
         policy_frees_input(replayer, recorded, arena))
         return NULL;
 
-    struct mismatch found = find_mismatch(&replayer->redactor, arena, recorded->input, live->input);
+    struct mismatch found = find_mismatch(replayer->redactor, arena, recorded->input, live->input);
     struct sf_json *why = divergence(
         arena, "input_mismatch",
         "call #%zu: %s '%s' input diverged from the recording at %s: expected %s, got %s "
@@ -181,8 +190,33 @@ static struct sf_answer substitute(struct replayer *replayer, const struct sf_ca
         failure ? with_details(failure, recorded->error, arena) : recorded->result->output;
 
     /* A bundle redacted less fully may hand the agent a secret, which messages must not show. */
-    sf_redact(&replayer->redactor, arena, body);
+    sf_redact(replayer->redactor, arena, body);
     return (struct sf_answer){failure ? SF_RAISE : SF_RETURN, body, recorded};
+}
+
+/*
+ * Calls that were in flight together had no order of their own. So look among those that began
+ * before any earlier one that is still due had ended, for one that `live` is.
+ */
+static struct sf_call *find_concurrent(struct replayer *replayer, const struct sf_event *live,
+                                       struct sf_arena *arena)
+{
+    size_t first_end = SIZE_MAX;
+
+    for (size_t i = replayer->cursor; i < replayer->recording.calls.count; i++) {
+        struct sf_call *call = replayer->recording.calls.items[i];
+        const struct sf_event *end = call->result ? call->result : call->error;
+
+        if (call->request->line >= first_end)
+            break;
+        if (!is_due(call))
+            continue;
+        if (i > replayer->cursor && !check_identity(replayer, call->request, live, arena) &&
+            values_agree(replayer->redactor, arena, call->request->input, live->input))
+            return call;
+        first_end = SF_MIN(first_end, end ? end->line : 0);
+    }
+    return NULL;
 }
 
 static struct sf_answer answer_call(void *context, const struct sf_event *live,
@@ -202,8 +236,12 @@ static struct sf_answer answer_call(void *context, const struct sf_event *live,
                                            "call(s) were already consumed",
                                            sf_call_kind(live), label_of(live, scratch).text,
                                            replayer->reached.count));
-    if ((why = check_identity(replayer, recorded->request, live, scratch)) ||
-        (why = check_input(replayer, recorded->request, live, scratch)))
+    why = check_identity(replayer, recorded->request, live, scratch);
+    if (!why)
+        why = check_input(replayer, recorded->request, live, scratch);
+    if (why)
+        recorded = find_concurrent(replayer, live, scratch);
+    if (!recorded)
         return replayer_diverge(replayer, why);
 
     struct sf_answer answer = policy_decide(replayer, recorded->request, live, scratch);
@@ -214,7 +252,6 @@ static struct sf_answer answer_call(void *context, const struct sf_event *live,
     if (answer.action == SF_DIVERGED)
         return answer;
     recorded->state = answer.action == SF_EXECUTE ? &executed : &answered;
-    replayer->cursor++;
     SF_PUSH(&replayer->arena, &replayer->reached,
             (struct reached_call){recorded->request, answer.action == SF_EXECUTE});
     return answer;
@@ -225,7 +262,12 @@ static void learn_secrets(void *context, const struct sf_event *event, struct sf
     struct replayer *replayer = context;
     struct sf_event copy = *event;
 
-    sf_event_redact(&copy, &replayer->redactor, scratch);
+    if (event->type == SF_RUN_END && replayer->recording.end)
+        learn_hidden_secrets(replayer->redactor, replayer->recording.end->output, event->output);
+    for (size_t i = 0; event->type == SF_ERROR && i < replayer->redacted_messages.count; i++)
+        learn_hidden_secrets(replayer->redactor, replayer->redacted_messages.items[i],
+                             event->message);
+    sf_event_redact(&copy, replayer->redactor, scratch);
 }
 
 const char *replayer_check_trajectory(struct replayer *replayer, const struct sf_json *rules,
@@ -235,7 +277,7 @@ const char *replayer_check_trajectory(struct replayer *replayer, const struct sf
 
     SF_EACH (reached, &replayer->reached)
         SF_PUSH(arena, &calls, reached->request);
-    return sf_trajectory_check(rules, &calls, &replayer->redactor, arena);
+    return sf_trajectory_check(rules, &calls, replayer->redactor, arena);
 }
 
 static void add_trajectory_status(struct replayer *replayer, const struct sf_json *rules,
@@ -274,6 +316,6 @@ struct sf_oracle replayer_oracle(struct replayer *replayer)
 void replayer_release(struct replayer *replayer)
 {
     sf_recording_release(&replayer->recording);
-    sf_redactor_release(&replayer->redactor);
+
     sf_arena_release(&replayer->arena);
 }

@@ -18,11 +18,13 @@ struct replayer {
     sf_word_list live_models;
     bool is_verbose;
     struct sf_recording recording;
+    struct sf_redactor
+        *redactor; /* shared with the recorder of -o, so that it hides what we learn */
 
     struct sf_arena arena;
-    struct sf_redactor redactor;
     size_t cursor; /* in the recording's calls */
     SF_VEC(struct reached_call) reached;
+    SF_VEC(const struct sf_json *) redacted_messages; /* of the recording's errors */
     const struct sf_json *divergence; /* the first; once there is one, every call gets it */
 };
 

@@ -11,7 +11,7 @@ struct judge {
 static const char *shown(const struct judge *judge, const struct sf_json *text)
 {
     struct sf_str clean =
-        sf_redact_text(&judge->replayer->redactor, judge->arena, sf_json_text(text));
+        sf_redact_text(judge->replayer->redactor, judge->arena, sf_json_text(text));
 
     return sf_arena_printf(judge->arena, "%s", sf_show(clean).text);
 }
@@ -80,7 +80,7 @@ static const struct sf_json *as_expected(const struct judge *judge, const struct
 static const struct sf_json *compare_output(struct judge *judge, const struct sf_json *wanted,
                                             const struct sf_json *output)
 {
-    struct sf_redactor *redactor = &judge->replayer->redactor;
+    struct sf_redactor *redactor = judge->replayer->redactor;
 
     judge->behavior = "matched";
     if (values_agree(redactor, judge->arena, wanted, output))

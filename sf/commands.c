@@ -6,7 +6,7 @@ const struct command commands[] = {
     {"record", "record an agent's tool and model calls as a bundle", NEVER_TEXT, NULL},
     {"wrap", "record or replay a command as a tool", NEVER_TEXT, NULL},
     {"import", "turn an observability export into runs; -o DIR seals them there", NEVER_TEXT, NULL},
-{"validate", "check that runs are well formed and unchanged", ALWAYS_TEXT, "--report"},
+    {"validate", "check that runs are well formed and unchanged", ALWAYS_TEXT, "--report"},
     {"hash", "redact and fingerprint events, or seal them as a bundle", NEVER_TEXT, NULL},
     {"cat", "print bundles as a stream of JSON Lines", NEVER_TEXT, NULL},
     {"reconstruct", "work out the roles, prompts, tools and handoffs behind runs", TEXT_ON_TERMINAL,

@@ -65,7 +65,7 @@ static int run_stage(struct sf_cli *cli, const char *name, char **arguments, str
 
     if (name[0] == '-' || strchr(name, '/'))
         return sf_usage(err, "expected a command first, not '%s'", name);
-    
+
     struct pipeline pipeline = shortcut_for(&cli->arena, name, &words);
     int result = pipeline_run(&cli->arena, &pipeline, err);
     if (result < 0 && !find_command(name) && strcmp(err->code, "command_not_found") == 0)

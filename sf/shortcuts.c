@@ -8,7 +8,8 @@
 
 static bool asks_for_help(const sf_word_list *words)
 {
-    return sf_word_list_has(words, SF_STR("--help")) || sf_word_list_has(words, SF_STR("-h")) || sf_word_list_has(words, SF_STR("--version"));
+    return sf_word_list_has(words, SF_STR("--help")) || sf_word_list_has(words, SF_STR("-h")) ||
+           sf_word_list_has(words, SF_STR("--version"));
 }
 
 /* sf import -o DIR is sf-import | sf-hash --seal-into DIR. */
@@ -29,7 +30,8 @@ static struct pipeline import_and_seal(struct sf_arena *arena, const sf_word_lis
                 SF_PUSH(arena, &pipeline.last, value.ptr ? value.ptr : words->items[++i]);
             seals |= is_output;
         } else {
-            SF_PUSH(arena, sf_str_is(option, "--overwrite") ? &pipeline.last : &pipeline.first, words->items[i]);
+            SF_PUSH(arena, sf_str_is(option, "--overwrite") ? &pipeline.last : &pipeline.first,
+                    words->items[i]);
         }
     }
     return seals ? pipeline : (struct pipeline){.last = *words};
@@ -40,7 +42,8 @@ static bool holds_bundles(struct sf_arena *arena, const char *path)
     sf_word_list sources = {0};
     struct sf_err ignored;
 
-    return sf_find_sources(arena, path, &sources, &ignored) == 0 && sources.count && sf_is_bundle_path(sources.items[0]);
+    return sf_find_sources(arena, path, &sources, &ignored) == 0 && sources.count &&
+           sf_is_bundle_path(sources.items[0]);
 }
 
 /* Whatever is no bundle goes through sf-import, which lets a stream of runs pass. */
@@ -67,7 +70,8 @@ static struct pipeline import_and_reconstruct(struct sf_arena *arena, const sf_w
     }
     if (bundles)
         SF_PUSH(arena, &pipeline.last, "-");
-    return others || (!bundles && !isatty(STDIN_FILENO)) ? pipeline : (struct pipeline){.last = *words};
+    return others || (!bundles && !isatty(STDIN_FILENO)) ? pipeline
+                                                         : (struct pipeline){.last = *words};
 }
 
 struct pipeline shortcut_for(struct sf_arena *arena, const char *name, const sf_word_list *words)
@@ -88,8 +92,11 @@ int pipeline_run(struct sf_arena *arena, const struct pipeline *pipeline, struct
     if (sf_pipe_open(ends, err) < 0)
         return -1;
 
-    pid_t first = sf_process_start(arena, &pipeline->first, (struct sf_child_setup){.out = ends[1]}, err);
-    pid_t last = first < 0 ? -1 : sf_process_start(arena, &pipeline->last, (struct sf_child_setup){.in = ends[0]}, err);
+    pid_t first =
+        sf_process_start(arena, &pipeline->first, (struct sf_child_setup){.out = ends[1]}, err);
+    pid_t last = first < 0 ? -1
+                           : sf_process_start(arena, &pipeline->last,
+                                              (struct sf_child_setup){.in = ends[0]}, err);
     close(ends[0]);
     close(ends[1]);
     if (last < 0)

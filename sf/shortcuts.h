@@ -14,6 +14,7 @@ struct pipeline {
 struct pipeline shortcut_for(struct sf_arena *arena, const char *name, const sf_word_list *words);
 
 /* Returns the status of the first stage that failed, or -1 if one could not start. */
-SF_MUST_USE int pipeline_run(struct sf_arena *arena, const struct pipeline *pipeline, struct sf_err *err);
+SF_MUST_USE int pipeline_run(struct sf_arena *arena, const struct pipeline *pipeline,
+                             struct sf_err *err);
 
 #endif

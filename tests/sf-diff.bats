@@ -49,9 +49,22 @@ asked() {
     reply='{"id":"ID","created":N,"usage":{"total_tokens":N},"choices":[{"message":{"tool_calls":[{"id":"ID","function":{"name":"f"}}]}}]}'
     request='{"messages":[{"role":"assistant","tool_calls":[{"id":"ID"}]},{"role":"tool","tool_call_id":"ID"}]}'
     sf-diff <(asked "$request" "$reply" | sed 's/ID/a/g; s/N/1/g') <(asked "$request" "$reply" | sed 's/ID/b/g; s/N/2/g')
-    sf_run 1 sf-diff <(asked 1 '{"id":1}') <(asked 1 '{"id":2}')
+    sf_run 1 sf-diff <(asked 1 '{"id":1,"usage":"daily"}') <(asked 1 '{"id":2,"usage":"daily"}')
+    sf_run 1 sf-diff <(asked '{"messages":[{"id":1}]}' 1) <(asked '{"messages":[{"id":2}]}' 1)
     block='{"role":"assistant","content":[{"type":"tool_use","id":"a","input":{"id":N}}]}'
     sf_run 1 sf-diff <(asked 1 "${block/N/1}") <(asked 1 "${block/N/2}")
+}
+
+@test "two systems show their drift, and not their counts" {
+    sf-reconstruct "$STREAMS/support-pipeline.jsonl" >before.json
+    sf-diff before.json <(sf-reconstruct "$STREAMS/support-pipeline.jsonl"{,})
+    sed 's/Notifier/Mailer/; s/by topic/by mood/; s/"amount":45.0/"amount":"45"/' "$STREAMS/support-pipeline.jsonl" | sf-reconstruct >after.json
+    sf_run 1 sf-diff before.json after.json
+    gives '.[0].drift | map([.kind, .subject, .name, .changes[].path] | join(" "))' \
+        '["removed role notifier","changed role triage system_prompt","removed edge refunds -> notifier (sequence)","changed tool issue_refund arguments.amount","added role mailer","added edge refunds -> mailer (sequence)"]'
+    sf_run 1 sf diff before.json after.json
+    has "$output" 'arguments.amount: "float" -> "float | str"'
+    sf_run 2 sf-diff before.json "$ORDER"
 }
 
 @test "secrets are redacted on both sides, and an unreadable run is status 2" {

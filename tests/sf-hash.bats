@@ -61,6 +61,9 @@ cleans() {
     cleans 'STRIPE_API_KEY=abcdef make' 'STRIPE_API_KEY=[REDACTED] make'
     cleans 'https://x.test/?api_key=abcdef&q=1' 'https://x.test/?api_key=[REDACTED]&q=1'
     cleans 'Authorization: Basic dXNlcjpwYXNz' 'Authorization: Basic [REDACTED]'
+    cleans 'tool --api-key FAKE1234 --password --user x' 'tool --api-key [REDACTED] --password --user x'
+    same "$(redacted '[["X-Api-Key","a"],{"name":"DB_PASSWORD","value":"b"},["password","email"]]')" \
+        '[["X-Api-Key","[REDACTED]"],{"name":"DB_PASSWORD","value":"[REDACTED]"},["password","email"]]'
     cleans 'Cookie: sid=1; theme=dark' 'Cookie: [REDACTED]'
 }
 
@@ -79,6 +82,11 @@ cleans() {
     sf_run 0 sf-hash runs.jsonl
     gives '[.[1].input.note, .[2].output, .[5].input]' '["with [REDACTED]",{"[REDACTED]":"hi [REDACTED]"},"correct-horse"]'
     gives '.[1].redactions' '["/input/note","/input/password"]'
+}
+
+@test "a password that is an ordinary word is removed as a word, not from names" {
+    same "$(redacted '{"password":"postgres","postgres":"use postgres, not postgres_dump"}')" \
+        '{"password":"[REDACTED]","postgres":"use [REDACTED], not postgres_dump"}'
 }
 
 @test "an id that looks like a credential is refused without being shown" {

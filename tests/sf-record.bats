@@ -23,6 +23,27 @@ is_gone() {
     sf_run 1 sf replay run.sftrace -- sh -c "$WEATHER; exit 4"
 }
 
+@test "secrets in the environment are known from the start" {
+    SHOP_API_KEY=FAKE-1234 sf-record -o run.sftrace -- printenv SHOP_API_KEY
+    lacks "$(cat run.sftrace/*)" FAKE
+}
+
+@test "outputs that are not UTF-8 are still told apart" {
+    sf-record -o run.sftrace -- printf '\377'
+    sf_run 0 sf-replay run.sftrace -- printf '\377'
+    sf_run 1 sf-replay run.sftrace -- printf '\376'
+}
+
+@test "an entrypoint that records itself gives the run its output" {
+    python_agent shop <<'PY'
+def main():
+    with record("shop") as session:
+        session.set_output(os.environ.get("ANSWER", "good"))
+PY
+    sf-record -o run.sftrace -e shop:main
+    ANSWER=bad sf_run 1 sf-replay run.sftrace -e shop:main
+}
+
 @test "the socket is in a private folder, which is removed" {
     # shellcheck disable=SC2016
     sf_run 0 sf-record -o run.sftrace -- sh -c 'stat -c %a "${SF_SOCKET%/*}"; echo "$SF_SOCKET"'

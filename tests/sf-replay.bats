@@ -54,13 +54,27 @@ diverges() {
     lacks "$output$stderr" FAKE
 }
 
-@test "a secret that only a nested call showed is not printed either" {
+@test "a secret that only a nested call showed still matches, and is neither printed nor saved" {
     whole_run '{"type":"tool_call","id":"a","name":"outer","input":1}' \
         '{"type":"tool_call","parent_id":"a","name":"inner","input":{"password":"FAKE-1234"}}' \
-        '{"type":"tool_result","name":"outer","output":1}' "$(called t '"use FAKE-1234"' 1)" >run.jsonl
+        '{"type":"tool_result","name":"outer","output":1}' "$(called t '"use FAKE-1234 now"' 1)" >run.jsonl
     sf-hash --seal run.sftrace run.jsonl
-    sf_run 1 sf-replay run.sftrace <run.jsonl
+    sf_run 0 sf-replay run.sftrace -o again.sftrace <run.jsonl
+    lacks "$output$stderr$(cat again.sftrace/*)" FAKE
+    sf_run 1 sf-replay run.sftrace < <(sed 's/use /try /' run.jsonl)
     lacks "$output$stderr" FAKE
+    sf_run 1 sf-replay run.sftrace < <(sed 's/use FAKE-1234/use anything/' run.jsonl)
+    sf_run 2 sf-replay run.sftrace -o run.sftrace/ --overwrite <run.jsonl
+}
+
+@test "calls that were in flight together may come in any order, and others may not" {
+    call() { printf '{"type":"tool_call","name":"%s","input":1}\n' "$@"; }
+    result() { printf '{"type":"tool_result","name":"%s","output":"%s"}\n' "$1" "$1"; }
+    whole_run "$(call a b)" "$(result b)" "$(result a)" "$(call c)" "$(result c)" | sf-hash --seal run.sftrace
+    sf_run 0 sf-replay run.sftrace < <(whole_run "$(call b a c)")
+    gives 'map(.output // .verdict)' '["b","a","c","matched"]'
+    sf_run 1 sf-replay run.sftrace < <(whole_run "$(call b c a)")
+    sf_run 1 sf-replay run.sftrace < <(whole_run "$(call b b a c)")
 }
 
 @test "secrets count as equal, under either level of redaction" {

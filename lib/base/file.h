@@ -17,6 +17,7 @@ const char *sf_path_safe_name(struct sf_arena *arena, struct sf_str text);
 /* True for a dangling link too. */
 bool sf_path_exists(const char *path);
 bool sf_path_is_folder(const char *path);
+bool sf_path_is_same(const char *one, const char *other);
 
 /* The paths of a folder's entries, sorted, without the hidden ones. */
 SF_MUST_USE int sf_folder_list(struct sf_arena *arena, const char *folder, sf_word_list *paths,

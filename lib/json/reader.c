@@ -57,9 +57,9 @@ static int find_record(struct sf_json_reader *reader, struct sf_err *err)
         if (reader->place == SF_OUTSIDE_ARRAY) {
             if (next != '[' || reader->keeps_arrays)
                 return 1;
-reader->place = SF_AT_FIRST_ITEM;
-reader->arrays++;
-} else if (next == ']') {
+            reader->place = SF_AT_FIRST_ITEM;
+            reader->arrays++;
+        } else if (next == ']') {
             reader->place = SF_OUTSIDE_ARRAY;
         } else if (reader->place == SF_AT_FIRST_ITEM) {
             return 1;

@@ -21,7 +21,7 @@ struct sf_json_reader {
 
     size_t lines_passed;
     size_t records;
-size_t arrays; /* how many have been opened */
+    size_t arrays; /* how many have been opened */
     bool failed_within_line;
     enum {
         SF_OUTSIDE_ARRAY,

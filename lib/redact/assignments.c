@@ -87,11 +87,28 @@ static struct sf_span value_after(struct sf_str text, size_t start, struct name 
     return bare_value(text, start, name);
 }
 
+/* Whether `at` is the space in "--api-key value". */
+static bool ends_option(struct sf_str text, size_t at)
+{
+    size_t start = at;
+
+    if (text.ptr[at] != ' ' || sf_str_starts(sf_str_from(text, at), " -"))
+        return false;
+    while (start > 0 && (sf_is_lower(text.ptr[start - 1]) || text.ptr[start - 1] == '-'))
+        start--;
+    if (!sf_str_starts(sf_str_from(text, start), "--"))
+        return false;
+
+    /* In prose, an option is followed by a plain word. */
+    struct sf_str next = sf_str_slice(text, at + 1, sf_token_end(text, at + 1, "_-"));
+    return !sf_is_lowercase_word(next) || next.len >= SF_SHORTEST_SECRET;
+}
+
 struct sf_span sf_find_assignment(const struct sf_pattern *pattern, struct sf_str text, size_t from)
 {
     (void)pattern;
     for (size_t at = from; at < text.len; at++) {
-        if (text.ptr[at] != ':' && text.ptr[at] != '=')
+        if (text.ptr[at] != ':' && text.ptr[at] != '=' && !ends_option(text, at))
             continue;
 
         struct name name = name_before(text, at);

@@ -22,6 +22,28 @@ static size_t filter_place(const char *start)
     return (size_t)(bytes * UINT64_C(0x9E3779B97F4A7C15) >> (64 - FILTER_BITS));
 }
 
+bool sf_is_lowercase_word(struct sf_str text)
+{
+    for (size_t i = 0; i < text.len; i++)
+        if (!sf_is_lower(text.ptr[i]))
+            return false;
+    return text.len > 0;
+}
+
+static bool is_word_byte(struct sf_str text, size_t at)
+{
+    return at < text.len && (sf_is_alnum(text.ptr[at]) || text.ptr[at] == '_');
+}
+
+static bool is_part_of_a_word(struct sf_str text, size_t at, size_t length)
+{
+    bool follows_escape = at > 1 && text.ptr[at - 2] == '\\';
+
+    return sf_is_lowercase_word(sf_str_slice(text, at, at + length)) &&
+           ((at && is_word_byte(text, at - 1) && !follows_escape) ||
+            is_word_byte(text, at + length));
+}
+
 void sf_known_secrets_add(struct sf_known_secrets *known, struct sf_str secret)
 {
     if (sf_utf8_length(secret) < SF_SHORTEST_SECRET || sf_str_contains(secret, SF_REDACTED) ||
@@ -72,7 +94,7 @@ struct sf_str sf_known_secrets_replace(const struct sf_known_secrets *known, str
             continue;
 
         size_t length = secret_at(known, sf_str_from(text, at));
-        if (!length)
+        if (!length || is_part_of_a_word(text, at, length))
             continue;
         sf_buf_add(&clean, sf_str_slice(text, copied, at));
         sf_buf_puts(&clean, SF_REDACTED);

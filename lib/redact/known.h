@@ -18,6 +18,10 @@ struct sf_known_secrets {
     unsigned char *start_filter;
 };
 
+/* Such a secret, as "postgres" may be, is removed only where it stands as a word, and never from a
+ * key. */
+bool sf_is_lowercase_word(struct sf_str text);
+
 void sf_known_secrets_add(struct sf_known_secrets *known, struct sf_str secret);
 
 /* `text` itself if it holds none of them, else a redacted copy. */

@@ -48,13 +48,30 @@ static const struct sf_json *walk_string(const struct walk *walk, const struct s
     return clean.ptr == text.ptr ? value : sf_json_string(walk->arena, clean);
 }
 
-/* In a command line, "--password" is the key of the word after it. */
-static struct sf_str option_name(const struct sf_json *word)
+/* The item before may be a key: "--password" in a command line, or a header's name in a pair. */
+static struct sf_str name_before(const struct sf_json *array, size_t at)
 {
-    bool may_be_option = sf_json_is(word, SF_JSON_STRING) && word->string.escaped.len < 64;
-    struct sf_str name = may_be_option ? sf_json_text(word) : SF_NO_STR;
+    const struct sf_json *word = array->array.items[at - 1];
+    bool may_be_name = sf_json_is(word, SF_JSON_STRING) && word->string.escaped.len < 64;
+    struct sf_str name = may_be_name ? sf_json_text(word) : SF_NO_STR;
 
-    return sf_str_skip(&name, "--") && !sf_str_contains(name, "=") ? name : SF_NO_STR;
+    if (sf_str_skip(&name, "--"))
+        return sf_str_contains(name, "=") ? SF_NO_STR : name;
+
+    bool is_header = array->array.count == 2 &&
+                     (sf_str_contains(name, "-") || sf_str_is_nocase(name, "authorization") ||
+                      sf_str_is_nocase(name, "cookie"));
+    return is_header && !sf_str_contains(name, " ") ? name : SF_NO_STR;
+}
+
+/* {"name":"DB_PASSWORD","value":"..."} names its value as a key would. */
+static struct sf_str key_of(const struct walk *walk, const struct sf_json *object,
+                            struct sf_json_member member)
+{
+    if (walk->redactor->level == SF_REDACT_COMPAT || !sf_str_is(member.key, "value") ||
+        member.value->type != SF_JSON_STRING)
+        return member.key;
+    return sf_str_or(sf_json_text(SF_JSON_FIRST(object, "name", "key")), member.key);
 }
 
 static const struct sf_json *walk_array(const struct walk *walk, const struct sf_json *array)
@@ -62,9 +79,8 @@ static const struct sf_json *walk_array(const struct walk *walk, const struct sf
     struct sf_json *copy = NULL;
 
     for (size_t i = 0; i < array->array.count; i++) {
-        struct sf_str before = i && walk->redactor->level == SF_REDACT_FULL
-                                   ? option_name(array->array.items[i - 1])
-                                   : SF_NO_STR;
+        struct sf_str before =
+            i && walk->redactor->level == SF_REDACT_FULL ? name_before(array, i) : SF_NO_STR;
         const struct sf_json *item = array->array.items[i];
 
         item = before.len && item->type == SF_JSON_STRING ? walk_member(walk, before, item)
@@ -84,8 +100,7 @@ static void remember_within(const struct walk *walk, const struct sf_json *value
 {
     struct sf_str text = sf_json_text(value);
 
-    if (sf_looks_generated(text))
-        sf_known_secrets_add(&walk->redactor->known, text);
+    sf_redactor_learn(walk->redactor, text);
     SF_EACH_ITEM (item, value)
         remember_within(walk, item);
     SF_EACH_MEMBER (member, value)
@@ -118,7 +133,8 @@ static struct sf_str walk_key(const struct walk *walk, const struct sf_json *obj
 {
     struct sf_str key = object->object.items[place].key;
 
-    if (walk->redactor->level == SF_REDACT_COMPAT || key.len < SF_SHORTEST_SECRET)
+    if (walk->redactor->level == SF_REDACT_COMPAT || key.len < SF_SHORTEST_SECRET ||
+        sf_is_lowercase_word(key))
         return key;
 
     struct sf_str clean = clean_text(walk, key, sf_hints_of(key));
@@ -133,7 +149,7 @@ static const struct sf_json *walk_object(const struct walk *walk, const struct s
 
     for (size_t i = 0; i < object->object.count; i++) {
         struct sf_json_member old = object->object.items[i];
-        const struct sf_json *value = walk_member(walk, old.key, old.value);
+        const struct sf_json *value = walk_member(walk, key_of(walk, object, old), old.value);
         struct sf_str key = walk_key(walk, copy ? copy : object, i);
 
         if (value == old.value && key.ptr == old.key.ptr)
@@ -177,6 +193,22 @@ struct sf_str sf_redact_text(struct sf_redactor *redactor, struct sf_arena *aren
                              struct sf_str text)
 {
     return clean_text(&(struct walk){redactor, arena}, text, sf_hints_of(text));
+}
+
+void sf_redactor_learn(struct sf_redactor *redactor, struct sf_str text)
+{
+    if (redactor->level == SF_REDACT_FULL && sf_looks_generated(text))
+        sf_known_secrets_add(&redactor->known, text);
+}
+
+void sf_redactor_learn_variables(struct sf_redactor *redactor, char *const *variables)
+{
+    for (; *variables; variables++) {
+        struct sf_str value = sf_str_of(*variables);
+
+        if (sf_key_kind_of(sf_str_cut(&value, '=')) != SF_KEY_ORDINARY)
+            sf_redactor_learn(redactor, value);
+    }
 }
 
 void sf_redactor_release(struct sf_redactor *redactor)

@@ -31,6 +31,13 @@ const struct sf_json *sf_redact_member(struct sf_redactor *redactor, struct sf_a
 struct sf_str sf_redact_text(struct sf_redactor *redactor, struct sf_arena *arena,
                              struct sf_str text);
 
+/* Remember `text` as a secret if it could be a key: one word of 8 or more characters with a digit.
+ */
+void sf_redactor_learn(struct sf_redactor *redactor, struct sf_str text);
+
+/* Learn those of the NAME=value strings whose names mark a secret. The list ends with NULL. */
+void sf_redactor_learn_variables(struct sf_redactor *redactor, char *const *variables);
+
 void sf_redactor_release(struct sf_redactor *redactor);
 
 /* Whether `text` has the shape of a credential. Remembers nothing. */

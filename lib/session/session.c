@@ -123,10 +123,11 @@ static int take_call(struct sf_session *session, const struct sf_event *call,
     struct call_state *state = call->node->state;
     struct sf_answer answer = {.action = SF_EXECUTE};
 
-    if (save(session, call, scratch, err) < 0)
-        return -1;
+    /* The oracle goes first, since it may learn of a secret in the call. */
     if (session->oracle.answer)
         answer = session->oracle.answer(session->oracle.context, call, scratch);
+    if (save(session, call, scratch, err) < 0)
+        return -1;
     state->started = sf_time_monotonic();
     state->is_settled = answer.action != SF_EXECUTE;
     if ((answer.action == SF_RETURN || answer.action == SF_RAISE) &&
@@ -396,6 +397,18 @@ static int save_failure(struct sf_session *session, const char *type, const char
     return save_own(session, &error, scratch, err);
 }
 
+/* Bytes that are not UTF-8 cannot be kept, so a digest tells one such output from another. */
+static struct sf_str as_text(struct sf_arena *arena, struct sf_str printed)
+{
+    struct sf_str repaired = sf_utf8_repair(arena, printed);
+    struct sf_buf text = {0};
+
+    sf_buf_add(&text, repaired);
+    if (repaired.ptr != printed.ptr)
+        sf_buf_printf(&text, "\n[not UTF-8, SHA-256 %s]", sf_sha256_of(printed).hex);
+    return sf_buf_finish(&text, arena);
+}
+
 static int close_run(struct sf_session *session, const struct sf_exit_facts *facts,
                      struct sf_arena *scratch, struct sf_err *err)
 {
@@ -409,8 +422,7 @@ static int close_run(struct sf_session *session, const struct sf_exit_facts *fac
     if (start_run(session, scratch, err) < 0)
         return -1;
     if (!ending->has_ended && facts->printed.ptr) {
-        ending->output =
-            sf_json_string(arena, sf_utf8_repair(arena, sf_arena_copy(arena, facts->printed)));
+        ending->output = sf_json_string(arena, as_text(arena, facts->printed));
         ending->is_stdout = true;
     }
     if (process_decides && facts->error_type &&

@@ -68,8 +68,8 @@ struct sf_str sf_content_text(struct sf_arena *arena, const struct sf_json *cont
     struct sf_buf joined = {0};
 
     if (sf_json_is(content, SF_JSON_OBJECT))
-        return sf_content_text(
-            arena, SF_JSON_FIRST(content, "content", "text", "contents", "parts", "blocks", "kwargs", "data"));
+        return sf_content_text(arena, SF_JSON_FIRST(content, "content", "text", "contents", "parts",
+                                                    "blocks", "kwargs", "data"));
     if (!sf_json_is(content, SF_JSON_ARRAY))
         return sf_json_text(content);
     SF_EACH_ITEM (block, content) {
@@ -137,11 +137,12 @@ sf_declared_tool_list sf_request_tools(struct sf_arena *arena, const struct sf_j
     return tools;
 }
 
-static void add_requested(struct sf_arena *arena, sf_requested_call_list *calls, const struct sf_json *value)
+static void add_requested(struct sf_arena *arena, sf_requested_call_list *calls,
+                          const struct sf_json *value)
 {
     static const char *const envelopes[] = {
-        "choices", "candidates", "generations", "message", "kwargs", "content", "parts", "output", "tool_calls",
-        "function_call", "functionCall", "toolUse", NULL,
+        "choices", "candidates", "generations",   "message",      "kwargs",  "content", "parts",
+        "output",  "tool_calls", "function_call", "functionCall", "toolUse", NULL,
     };
     const struct sf_json *function = sf_json_or(sf_json_get(value, "function"), value);
     struct sf_requested_call call = {
@@ -151,7 +152,8 @@ static void add_requested(struct sf_arena *arena, sf_requested_call_list *calls,
     };
 
     /* A provider runs its server tools itself. */
-    if (call.name.len && (call.arguments || function != value) && !sf_str_starts(sf_json_get_text(value, "type"), "server_")) {
+    if (call.name.len && (call.arguments || function != value) &&
+        !sf_str_starts(sf_json_get_text(value, "type"), "server_")) {
         SF_PUSH(arena, calls, call);
         return;
     }
@@ -159,9 +161,11 @@ static void add_requested(struct sf_arena *arena, sf_requested_call_list *calls,
         add_requested(arena, calls, item);
     SF_EACH_MEMBER (member, value) {
         /* LangChain repeats a provider's blocks in a list of its own. */
-        bool is_repeated = sf_str_is(member->key, "content") && sf_json_count(sf_json_get(value, "tool_calls"));
+        bool is_repeated =
+            sf_str_is(member->key, "content") && sf_json_count(sf_json_get(value, "tool_calls"));
 
-        if (sf_json_is_container(member->value) && !is_repeated && sf_str_index(member->key, envelopes) >= 0)
+        if (sf_json_is_container(member->value) && !is_repeated &&
+            sf_str_index(member->key, envelopes) >= 0)
             add_requested(arena, calls, member->value);
     }
 }

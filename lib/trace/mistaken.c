@@ -32,7 +32,8 @@ static const struct {
 
 bool sf_is_run_record(const struct sf_json *record)
 {
-    return sf_is_manifest(record) || sf_word_or(sf_json_get(record, "type"), sf_event_type_names, -1) >= 0;
+    return sf_is_manifest(record) ||
+           sf_word_or(sf_json_get(record, "type"), sf_event_type_names, -1) >= 0;
 }
 
 const char *sf_mistaken_record(const struct sf_json *record)

@@ -68,9 +68,14 @@ void sf_rules_check_count(struct sf_issues *issues, const struct sf_run *run)
     if (declared < 0 || declared == (int64_t)run->event_count)
         return;
 
-    struct sf_issue issue = *sf_issues_add(
-        issues, run, NULL, "event_count_mismatch",
-        "The manifest counts %" PRId64 " event(s), but there are %zu.", declared, run->event_count);
+    const char *advice = run->manifest.status == SF_RUNNING && !declared
+                             ? " The recording is still running or was cut short: --partial "
+                               "accepts it, and sf-hash --seal finishes it."
+                             : "";
+    struct sf_issue issue =
+        *sf_issues_add(issues, run, NULL, "event_count_mismatch",
+                       "The manifest counts %" PRId64 " event(s), but there are %zu.%s", declared,
+                       run->event_count, advice);
     /* It often explains the others, so it comes first. */
     memmove(issues->list.items + 1, issues->list.items, (issues->list.count - 1) * sizeof(issue));
     issues->list.items[0] = issue;

@@ -67,7 +67,25 @@ def sessions():
         compare(f"{action} 10,000 calls from Python", ours, "Stepfork", peer, 5, peer_runs)
 
 
-JOBS = {job.__name__: job for job in (bundles, start, sessions)}
+def imports():
+    generate.write_langfuse("export.jsonl", 1600, as_array=False)
+    size = f"{os.path.getsize('export.jsonl') / 1e6:.0f} MB"
+    compare(
+        f"import {size} of Langfuse traces",
+        "sf-import export.jsonl",
+        "jq -c .",
+        "jq -c . export.jsonl",
+    )
+    for form in ("JSON Lines", "array"):
+        generate.write_langfuse("large.json", 16000, as_array=form == "array")
+        size = f"{os.path.getsize('large.json') / 1e9:.1f} GB"
+        print(
+            f"import {size} as {form}: {peak_megabytes('sf-import large.json'):.0f} MB", flush=True
+        )
+        os.remove("large.json")
+
+
+JOBS = {job.__name__: job for job in (bundles, start, imports, sessions)}
 
 if __name__ == "__main__":
     os.makedirs(sys.argv[1], exist_ok=True)

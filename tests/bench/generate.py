@@ -53,3 +53,66 @@ def write_run(path, turns, words):
                 output={"text": rng.choice(pool), "sum": rng.random()},
             )
         emit("run_end", run_status="completed", output="done")
+
+
+def langfuse_trace(rng, pool):
+    """Three roles in turn, as the UI exports them: payloads and metadata are JSON in strings."""
+    observations = []
+
+    def observe(kind, name, parent, node, given, returned):
+        number = len(observations)
+        metadata = {"langgraph_node": node, "langgraph_step": number, "tags": ["seq:step:1"]}
+        observations.append(
+            {
+                "id": f"{number:016x}",
+                "traceId": "TRACE",
+                "parentObservationId": parent,
+                "type": kind,
+                "name": name,
+                "level": "DEFAULT",
+                "model": "m" if kind == "GENERATION" else None,
+                "startTime": f"2026-01-01T09:00:{number:02}.000Z",
+                "endTime": f"2026-01-01T09:00:{number:02}.900Z",
+                "input": json.dumps(given),
+                "output": json.dumps(returned),
+                "metadata": json.dumps(metadata),
+                "usageDetails": {"input": 900, "output": 40},
+                "latency": rng.random(),
+            }
+        )
+        return observations[-1]["id"]
+
+    for node in ("planner", "analyst", "writer"):
+        messages = [{"role": role, "content": rng.choice(pool)} for role in ("system", "user")]
+        parent = observe(
+            "CHAIN", node, None, node, {"messages": messages}, {"text": rng.choice(pool)}
+        )
+        for turn in range(2):
+            observe(
+                "GENERATION",
+                "chat",
+                parent,
+                node,
+                messages,
+                {"role": "assistant", "content": rng.choice(pool)},
+            )
+            observe(
+                "TOOL",
+                "lookup",
+                parent,
+                node,
+                {"id": turn},
+                {"text": rng.choice(pool), "sum": rng.random()},
+            )
+    return {"id": "TRACE", "name": "request", "tags": ["bench"], "observations": observations}
+
+
+def write_langfuse(path, traces, *, as_array):
+    rng = random.Random(2)
+    pool = texts(rng, 200)
+    samples = [json.dumps(langfuse_trace(rng, pool), ensure_ascii=False) for _ in range(50)]
+    with open(path, "w", encoding="utf-8") as file:
+        for number in range(traces):
+            before = ("," if number else "[") if as_array else "\n" * bool(number)
+            file.write(before + samples[number % 50].replace("TRACE", f"{number:032x}"))
+        file.write("]\n" if as_array else "\n")

@@ -128,6 +128,30 @@ class Client(unittest.TestCase):
 
         self.assertEqual(self.round_trip(lambda: asyncio.run(agent()))[1], ([22.0, 23.0], "done"))
 
+    def test_tasks_that_take_turns_and_a_call_that_timed_out(self):
+        @trace_tool
+        async def step(name, seconds):
+            await asyncio.sleep(seconds)
+
+        async def two(name):
+            await step(name, 0.01)
+            await step(name, 0.02)
+
+        async def agent():
+            await asyncio.gather(two("a"), two("b"))
+            with self.assertRaises(asyncio.TimeoutError):
+                await asyncio.wait_for(step("slow", 30), 0.05)
+
+        self.round_trip(lambda: asyncio.run(agent()))
+
+    def test_a_replayed_failure_keeps_its_errno(self):
+        def agent():
+            with self.assertRaises(FileNotFoundError) as raised:
+                trace_tool(os.listdir)("/absent")
+            return raised.exception.errno
+
+        self.assertEqual(self.round_trip(agent), (2, 2))
+
     def test_calls_from_threads_and_child_processes_keep_their_place(self):
         def on_thread(function, *args):
             thread = threading.Thread(target=function, args=args)
@@ -138,7 +162,9 @@ class Client(unittest.TestCase):
         def outer():
             on_thread(price, "thread")
             pool.submit(price, "pool").result()
-            subprocess.run(["sf", "wrap", "child", "--", "true"], check=True)
+            subprocess.run(
+                ["sf", "wrap", "child", "--", "true"], env={"PATH": os.environ["PATH"]}, check=True
+            )
 
         with ThreadPoolExecutor(1) as pool:
             pool.submit(int).result()

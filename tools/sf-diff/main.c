@@ -8,7 +8,7 @@ struct job {
     struct sf_cli *cli;
     bool wants_text;
     const char *agent;
-struct operand sides[2];
+    struct operand sides[2];
 };
 
 static int report_unreadable(const struct job *job, const struct sf_err *err)
@@ -49,8 +49,10 @@ static int compare(struct job *job, struct sf_err *err)
     if (!sides[0].system != !sides[1].system)
         return sf_usage(err, "one of these is a system and the other a run; give two of a kind");
     if (sides[0].system)
-        return print_report(job, diff_systems(sides[0].system, sides[1].system, &cli->arena), diff_systems_put_text);
-    return print_report(job, diff_runs(&sides[0].run, &sides[1].run, &cli->arena), diff_runs_put_text);
+        return print_report(job, diff_systems(sides[0].system, sides[1].system, &cli->arena),
+                            diff_systems_put_text);
+    return print_report(job, diff_runs(&sides[0].run, &sides[1].run, &cli->arena),
+                        diff_runs_put_text);
 }
 
 int main(int argc, char **argv)
@@ -58,14 +60,15 @@ int main(int argc, char **argv)
     struct job job = {0};
     const struct sf_option table[] = {
         {"agent", "NAME", "which system, if a file holds several", .text = &job.agent},
-{"text", NULL, "a report for people", .flag = &job.wants_text},
+        {"text", NULL, "a report for people", .flag = &job.wants_text},
         {0},
     };
     struct sf_cli cli = {
         .name = "sf-diff",
         .usage = "BASELINE CANDIDATE [OPTION...]",
-        .summary = "Compare what two runs did, or show how two systems drifted. Status 1 means that they differ.",
-.example = "sf-diff --text before.sftrace after.sftrace",
+        .summary = "Compare what two runs did, or show how two systems drifted. Status 1 means "
+                   "that they differ.",
+        .example = "sf-diff --text before.sftrace after.sftrace",
         .options = table,
     };
     struct sf_err err = {0};

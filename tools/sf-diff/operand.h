@@ -11,6 +11,7 @@ struct operand {
 };
 
 /* `agent` chooses among several systems, and may be NULL. Release `run` even if this fails. */
-SF_MUST_USE int operand_load(struct operand *operand, struct sf_cli *cli, const char *path, const char *agent, struct sf_err *err);
+SF_MUST_USE int operand_load(struct operand *operand, struct sf_cli *cli, const char *path,
+                             const char *agent, struct sf_err *err);
 
 #endif

@@ -1,5 +1,8 @@
 #include "provider.h"
 
+#include "trace/conversation.h"
+#include "trace/usage.h"
+
 static const char *const noise_keys[] = {
     "created",
     "created_at",
@@ -83,20 +86,22 @@ static const struct sf_json *clean(struct cleaner *cleaner, const struct sf_json
 
 const struct sf_json *request_without_noise(struct sf_arena *arena, const struct sf_json *input)
 {
-    bool is_conversation = SF_JSON_FIRST(input, "messages", "request.messages", "request.input",
-                                         "input.0.role", "0.role", "previous_response_id");
+    const struct sf_json *first = sf_json_at(sf_request_messages(input), 0);
+    bool is_conversation = SF_JSON_FIRST(first, "role", "type", "kwargs") ||
+                           sf_json_get(input, "previous_response_id");
 
     return is_conversation ? clean(&(struct cleaner){.arena = arena}, input, false) : input;
 }
 
 const struct sf_json *response_without_noise(struct sf_arena *arena, const struct sf_json *output)
 {
-    bool is_providers = SF_JSON_FIRST(output, "choices.0.message", "choices.0.text", "generations",
-                                      "candidates.0.content", "usage", "tool_calls", "stop_reason",
-                                      "system_fingerprint") ||
-                        sf_str_is(sf_json_get_text(output, "role"), "assistant") ||
-                        sf_str_is(sf_json_get_text(output, "object"), "response") ||
-                        sf_str_starts(sf_json_get_text(output, "id"), "chatcmpl-");
+    bool is_providers =
+        SF_JSON_FIRST(output, "choices.0.message", "choices.0.text", "generations",
+                      "candidates.0.content", "tool_calls", "stop_reason", "system_fingerprint") ||
+        sf_usage_read(sf_json_get(output, "usage")).total >= 0 ||
+        sf_str_is(sf_json_get_text(output, "role"), "assistant") ||
+        sf_str_is(sf_json_get_text(output, "object"), "response") ||
+        sf_str_starts(sf_json_get_text(output, "id"), "chatcmpl-");
 
     return is_providers ? clean(&(struct cleaner){.arena = arena}, output, false) : output;
 }

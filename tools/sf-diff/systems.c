@@ -36,7 +36,10 @@ static void add_tool(struct parts *parts, struct sf_str name, const struct sf_js
     struct sf_json *types = sf_json_object(arena);
 
     SF_EACH_MEMBER (argument, sf_json_dig(tool, "behavior.argument_profiles"))
-        sf_json_add(arena, types, argument->key, sf_json_cstring(arena, sf_json_join(arena, sf_json_get(argument->value, "observed_types"), " | ")));
+        sf_json_add(
+            arena, types, argument->key,
+            sf_json_cstring(
+                arena, sf_json_join(arena, sf_json_get(argument->value, "observed_types"), " | ")));
     sf_json_set(arena, fields, "arguments", types);
     sf_json_set(arena, fields, "declared", sf_json_get(tool, "declared"));
 }
@@ -53,7 +56,8 @@ static struct sf_map parts_of(const struct sf_json *system, struct sf_arena *are
         struct sf_json *fields = add_part(&parts, "role", sf_json_get_text(role, "role"));
         bool has_prompt = sf_str_is(sf_json_get_text(role, "system_prompt_source"), "observed");
 
-        sf_json_set(arena, fields, "system_prompt", has_prompt ? sf_json_get(role, "system_prompt") : NULL);
+        sf_json_set(arena, fields, "system_prompt",
+                    has_prompt ? sf_json_get(role, "system_prompt") : NULL);
         sf_json_set(arena, fields, "tools", as_set(sf_json_get(role, "tools"), arena));
     }
     SF_EACH_ITEM (edge, sf_json_get(graph, "edges")) {
@@ -61,14 +65,17 @@ static struct sf_map parts_of(const struct sf_json *system, struct sf_arena *are
         struct sf_str to = sf_json_get_text(edge, "to_role");
         struct sf_str trigger = sf_json_get_text(edge, "trigger");
 
-        add_part(&parts, "edge", sf_str_of(sf_arena_printf(arena, "%.*s -> %.*s (%.*s)", SF_FMT(from), SF_FMT(to), SF_FMT(trigger))));
+        add_part(&parts, "edge",
+                 sf_str_of(sf_arena_printf(arena, "%.*s -> %.*s (%.*s)", SF_FMT(from), SF_FMT(to),
+                                           SF_FMT(trigger))));
     }
     SF_EACH_MEMBER (tool, sf_json_get(system, "tools"))
         add_tool(&parts, tool->key, tool->value);
     return parts.map;
 }
 
-static void add_drift(struct sf_json *drift, struct sf_str key, const struct sf_json *before, const struct sf_json *after, struct sf_arena *arena)
+static void add_drift(struct sf_json *drift, struct sf_str key, const struct sf_json *before,
+                      const struct sf_json *after, struct sf_arena *arena)
 {
     struct sf_json *entry = sf_json_object(arena);
     struct sf_json *changes = sf_json_array(arena);
@@ -84,7 +91,8 @@ static void add_drift(struct sf_json *drift, struct sf_str key, const struct sf_
     sf_json_push(arena, drift, entry);
 }
 
-const struct sf_json *diff_systems(const struct sf_json *baseline, const struct sf_json *candidate, struct sf_arena *arena)
+const struct sf_json *diff_systems(const struct sf_json *baseline, const struct sf_json *candidate,
+                                   struct sf_arena *arena)
 {
     struct sf_map before = parts_of(baseline, arena);
     struct sf_map after = parts_of(candidate, arena);
@@ -118,11 +126,13 @@ void diff_systems_put_text(struct sf_buf *out, const struct sf_json *report, str
         struct sf_str subject = sf_json_get_text(entry, "subject");
         struct sf_str name = sf_json_get_text(entry, "name");
 
-        sf_text_line(out, "%c %.*s %.*s", changes_mark(sf_json_get_text(entry, "kind")), SF_FMT(subject), SF_FMT(name));
+        sf_text_line(out, "%c %.*s %.*s", changes_mark(sf_json_get_text(entry, "kind")),
+                     SF_FMT(subject), SF_FMT(name));
         changes_put_text(out, sf_json_get(entry, "changes"), arena);
     }
     if (sf_json_count(drift))
-        sf_text_line(out, "SYSTEM CHANGED: %zu difference%s", sf_json_count(drift), sf_plural(sf_json_count(drift)));
+        sf_text_line(out, "SYSTEM CHANGED: %zu difference%s", sf_json_count(drift),
+                     sf_plural(sf_json_count(drift)));
     else
         sf_text_line(out, "SYSTEM EQUIVALENT");
 }

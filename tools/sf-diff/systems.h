@@ -5,8 +5,10 @@
 #include "json/json.h"
 
 /* Counts and examples differ between any two batches of runs, and are left out. */
-const struct sf_json *diff_systems(const struct sf_json *baseline, const struct sf_json *candidate, struct sf_arena *arena);
+const struct sf_json *diff_systems(const struct sf_json *baseline, const struct sf_json *candidate,
+                                   struct sf_arena *arena);
 
-void diff_systems_put_text(struct sf_buf *out, const struct sf_json *report, struct sf_arena *arena);
+void diff_systems_put_text(struct sf_buf *out, const struct sf_json *report,
+                           struct sf_arena *arena);
 
 #endif

@@ -32,8 +32,8 @@ struct builder {
 static void add_subtree(struct builder *b, const struct node *node, struct place place);
 
 /* Events are named after their spans, so that evidence leads back to the export. */
-static struct sf_json *add_event(struct builder *b, const char *type, struct sf_str span_id, const char *suffix,
-                                 const struct sf_json *parent_id, int64_t time)
+static struct sf_json *add_event(struct builder *b, const char *type, struct sf_str span_id,
+                                 const char *suffix, const struct sf_json *parent_id, int64_t time)
 {
     struct sf_arena *arena = b->arena;
     struct sf_json *event = sf_json_object(arena);
@@ -57,20 +57,23 @@ static const struct sf_json *id_of(const struct sf_json *event)
     return sf_json_get(event, "id");
 }
 
-static void set_payload(struct builder *b, struct sf_json *event, const char *key, const struct sf_json *payload)
+static void set_payload(struct builder *b, struct sf_json *event, const char *key,
+                        const struct sf_json *payload)
 {
     b->run.is_too_deep |= sf_json_depth(payload) > SF_PAYLOAD_DEPTH_LIMIT;
     sf_json_set(b->arena, event, key, payload);
 }
 
-/* A result that was not exported is "skipped", so that nothing ever answers with a null in its place. */
+/* A result that was not exported is "skipped", so that nothing ever answers with a null in its
+ * place. */
 static struct sf_json *add_result(struct builder *b, const char *type, const struct span *span,
                                   const struct sf_json *call, const struct sf_json *output)
 {
     struct sf_json *result = add_event(b, type, span->id, "/result", id_of(call), span->end);
 
     if (span->start != NO_TIME && span->end >= span->start)
-        sf_json_set(b->arena, result, "duration_ms", sf_json_int(b->arena, (span->end - span->start) / 1000));
+        sf_json_set(b->arena, result, "duration_ms",
+                    sf_json_int(b->arena, (span->end - span->start) / 1000));
     if (!output) {
         sf_json_set_cstring(b->arena, result, "status", "skipped");
         b->run.gaps[NO_RESULT]++;
@@ -79,7 +82,8 @@ static struct sf_json *add_result(struct builder *b, const char *type, const str
     return result;
 }
 
-static struct sf_json *add_error(struct builder *b, const struct span *span, const struct sf_json *parent_id, const struct sf_json *failure)
+static struct sf_json *add_error(struct builder *b, const struct span *span,
+                                 const struct sf_json *parent_id, const struct sf_json *failure)
 {
     struct sf_json *error = add_event(b, "error", span->id, "/error", parent_id, span->end);
 
@@ -88,9 +92,11 @@ static struct sf_json *add_error(struct builder *b, const struct span *span, con
     return error;
 }
 
-static const struct sf_json *add_role(struct builder *b, const struct span *span, struct sf_str name, struct place place)
+static const struct sf_json *add_role(struct builder *b, const struct span *span,
+                                      struct sf_str name, struct place place)
 {
-    struct sf_json *event = add_event(b, "state_change", span->id, "/role", place.parent_id, span->start);
+    struct sf_json *event =
+        add_event(b, "state_change", span->id, "/role", place.parent_id, span->start);
 
     sf_json_set_cstring(b->arena, event, "key", "role");
     sf_json_set_text(b->arena, event, "after", name);
@@ -115,7 +121,8 @@ static void add_role_subtree(struct builder *b, const struct node *node, struct 
     struct sf_str step = vocabulary_graph_step(node);
 
     /* Nodes that run side by side do not follow each other; both follow the one before. */
-    if (place.is_top_level && step.len && b->top_node && b->previous_top_id && b->top_node->parent == node->parent &&
+    if (place.is_top_level && step.len && b->top_node && b->previous_top_id &&
+        b->top_node->parent == node->parent &&
         sf_str_equal(step, vocabulary_graph_step(b->top_node)))
         place = (struct place){.parent_id = b->previous_top_id};
 
@@ -131,17 +138,33 @@ static void set_count(struct builder *b, struct sf_json *event, const char *key,
         sf_json_set(b->arena, event, key, sf_json_int(b->arena, count));
 }
 
+/*
+ * A model call that is in no role's span. If that span was lost, the call's own attributes may name
+ * the role. Otherwise it is the agent's own, and must not pass for the work of the role before it.
+ */
+static struct sf_str role_outside_roles(const struct builder *b, const struct node *node)
+{
+    const struct node *top = node;
+
+    while (top->parent->parent)
+        top = top->parent;
+
+    struct sf_str hint = top->is_orphan ? vocabulary_role_hint(node) : SF_NO_STR;
+    return !node->is_orphan && !hint.len && b->top_id ? sf_json_text(b->run.manifest.agent_name)
+                                                      : hint;
+}
+
 static void add_model_call(struct builder *b, const struct node *node, struct place place)
 {
     struct sf_arena *arena = b->arena;
     struct model_call call = model_call_of(node, arena);
-    /* A model call outside every role must not pass for the work of the role before it. */
-    struct sf_str role = sf_str_or(vocabulary_role_hint(node), b->top_id ? sf_json_text(b->run.manifest.agent_name) : SF_NO_STR);
+    struct sf_str role = place.is_top_level ? role_outside_roles(b, node) : SF_NO_STR;
 
-    if (place.is_top_level && role.len && !sf_str_equal(role, b->top_name))
+    if (role.len && !sf_str_equal(role, b->top_name))
         add_role(b, &node->span, role, place);
 
-    struct sf_json *request = add_event(b, "llm_request", node->span.id, "", place.parent_id, node->span.start);
+    struct sf_json *request =
+        add_event(b, "llm_request", node->span.id, "", place.parent_id, node->span.start);
     sf_json_set_text(arena, request, "provider", call.provider);
     sf_json_set_text(arena, request, "model", sf_str_or(call.model, SF_STR("unknown")));
     set_payload(b, request, "input", sf_json_count(call.input) ? call.input : NULL);
@@ -153,7 +176,8 @@ static void add_model_call(struct builder *b, const struct node *node, struct pl
         return;
     }
 
-    struct sf_json *response = add_result(b, "llm_response", &node->span, request, sf_json_or(call.output, NULL));
+    struct sf_json *response =
+        add_result(b, "llm_response", &node->span, request, sf_json_or(call.output, NULL));
     sf_json_set(arena, response, "model", sf_json_get(request, "model"));
     set_count(b, response, "prompt_tokens", call.usage.prompt);
     set_count(b, response, "completion_tokens", call.usage.completion);
@@ -162,14 +186,17 @@ static void add_model_call(struct builder *b, const struct node *node, struct pl
         sf_json_set(arena, response, "cost_usd", call.cost);
 }
 
-/* Where a span lost the arguments or their names, the model's request for the call may have them. */
-static const struct sf_json *requested_arguments(struct builder *b, struct sf_str name, struct sf_str id)
+/* Where a span lost the arguments or their names, the model's request for the call may have them.
+ */
+static const struct sf_json *requested_arguments(struct builder *b, struct sf_str name,
+                                                 struct sf_str id)
 {
     const struct sf_requested_call *found = NULL;
     size_t candidates = 0;
 
     SF_EACH (call, &b->requested) {
-        if (sf_str_equal(call->name, name) && (!id.len || !call->id.len || sf_str_equal(call->id, id))) {
+        if (sf_str_equal(call->name, name) &&
+            (!id.len || !call->id.len || sf_str_equal(call->id, id))) {
             found = call;
             candidates++;
         }
@@ -181,7 +208,8 @@ static void add_tool_call(struct builder *b, const struct node *node, struct pla
 {
     struct sf_arena *arena = b->arena;
     struct tool_call call = tool_call_of(node, arena);
-    struct sf_json *request = add_event(b, "tool_call", node->span.id, "", place.parent_id, node->span.start);
+    struct sf_json *request =
+        add_event(b, "tool_call", node->span.id, "", place.parent_id, node->span.start);
 
     if (!sf_json_is(call.arguments, SF_JSON_OBJECT))
         call.arguments = sf_json_or(requested_arguments(b, node->label, call.id), call.arguments);
@@ -199,11 +227,13 @@ static void add_tool_call(struct builder *b, const struct node *node, struct pla
     b->requested = siblings;
 
     const struct sf_json *output = call.failure ? call.failure : call.result;
-    struct sf_json *result = add_result(b, "tool_result", &node->span, request, !output && is_handoff ? &sf_json_null : output);
+    struct sf_json *result = add_result(b, "tool_result", &node->span, request,
+                                        !output && is_handoff ? &sf_json_null : output);
     sf_json_set_text(arena, result, "name", node->label);
     if (call.failure) {
         sf_json_set_cstring(arena, result, "status", "error");
-        set_payload(b, add_error(b, &node->span, id_of(result), call.failure), "details", call.result);
+        set_payload(b, add_error(b, &node->span, id_of(result), call.failure), "details",
+                    call.result);
     }
 }
 
@@ -213,7 +243,8 @@ static void add_handoff(struct builder *b, const struct node *node, struct place
     struct sf_arena *arena = b->arena;
     struct sf_str target = sf_role_stem(arena, node->label);
     struct sf_str name = sf_str_of(sf_arena_printf(arena, "transfer_to_%.*s", SF_FMT(node->label)));
-    struct sf_json *request = add_event(b, "tool_call", node->span.id, "", place.parent_id, node->span.start);
+    struct sf_json *request =
+        add_event(b, "tool_call", node->span.id, "", place.parent_id, node->span.start);
 
     SF_EACH (call, &b->requested)
         if (target.len && sf_str_equal(sf_handoff_target(arena, call->name, NULL), target))
@@ -221,7 +252,8 @@ static void add_handoff(struct builder *b, const struct node *node, struct place
     sf_json_set_text(arena, request, "name", name);
     sf_json_set(arena, request, "input", sf_json_object(arena));
     b->run.tool_calls++;
-    sf_json_set_text(arena, add_result(b, "tool_result", &node->span, request, &sf_json_null), "name", name);
+    sf_json_set_text(arena, add_result(b, "tool_result", &node->span, request, &sf_json_null),
+                     "name", name);
     if (sf_map_add(&b->role_stems, arena, target))
         add_role(b, &node->span, node->label, (struct place){b->start_id, true});
 }
@@ -237,14 +269,16 @@ static void add_subtree(struct builder *b, const struct node *node, struct place
             add_model_call(b, node, place);
         else if (node->meaning == HANDOFF)
             add_handoff(b, node, place);
-        /* Some frameworks put a tool below the model call that asked for it; it follows that call. */
+        /* Some frameworks put a tool below the model call that asked for it; it follows that call.
+         */
         add_children(b, node, place);
     }
 }
 
 static void add_start(struct builder *b, const struct sf_json *facts, int64_t time)
 {
-    static const char *const kept[] = {"trace_id", "format", "name", "session", "user", "tags", "release", "environment"};
+    static const char *const kept[] = {"trace_id", "format", "name",    "session",
+                                       "user",     "tags",   "release", "environment"};
     struct sf_json *start = add_event(b, "run_start", SF_NO_STR, "start", NULL, time);
     struct sf_json *origin = sf_json_object(b->arena);
 
@@ -259,15 +293,21 @@ static void add_start(struct builder *b, const struct sf_json *facts, int64_t ti
 }
 
 /* A run failed if the last of its outermost spans did. */
-static void add_end(struct builder *b, const struct tree *tree, const struct sf_json *facts, int64_t time)
+static void add_end(struct builder *b, const struct tree *tree, const struct sf_json *facts,
+                    int64_t time)
 {
     struct sf_manifest *manifest = &b->run.manifest;
-    const struct node *last = tree->root.children.count ? tree->root.children.items[tree->root.children.count - 1] : &tree->root;
-    const struct sf_json *failure = last->meaning == TOOL_CALL || last->is_orphan ? NULL : vocabulary_failure(&last->span, b->arena);
+    const struct node *last = tree->root.children.count
+                                  ? tree->root.children.items[tree->root.children.count - 1]
+                                  : &tree->root;
+    const struct sf_json *failure = last->meaning == TOOL_CALL || last->is_orphan
+                                        ? NULL
+                                        : vocabulary_failure(&last->span, b->arena);
 
     manifest->status = failure ? SF_FAILED : SF_COMPLETED;
     if (failure) {
-        manifest->failure.step = sf_json_get(add_error(b, &last->span, b->start_id, failure), "step");
+        manifest->failure.step =
+            sf_json_get(add_error(b, &last->span, b->start_id, failure), "step");
         manifest->failure.type = sf_json_get(failure, "error_type");
         manifest->failure.message = sf_json_get(failure, "message");
     }
@@ -280,7 +320,8 @@ static void add_end(struct builder *b, const struct tree *tree, const struct sf_
     manifest->totals.tool_calls = sf_json_int(b->arena, (int64_t)b->run.tool_calls);
 }
 
-struct built_run build_run(const struct tree *tree, const struct sf_json *facts, struct sf_str agent, struct sf_arena *arena)
+struct built_run build_run(const struct tree *tree, const struct sf_json *facts,
+                           struct sf_str agent, struct sf_arena *arena)
 {
     struct builder b = {.arena = arena, .run.events = sf_json_array(arena)};
     int64_t first = tree->header.start;
@@ -298,10 +339,13 @@ struct built_run build_run(const struct tree *tree, const struct sf_json *facts,
     b.run.manifest.run_id = sf_json_get(facts, "trace_id");
     b.run.manifest.agent_name = sf_json_string(arena, agent);
     /* With no times at all, 1970 keeps two imports equal. */
-    b.run.manifest.created_at = sf_json_string(arena, sf_time_format(arena, first == NO_TIME ? 0 : first));
+    b.run.manifest.created_at =
+        sf_json_string(arena, sf_time_format(arena, first == NO_TIME ? 0 : first));
     if (first != NO_TIME && last >= first)
         b.run.manifest.totals.duration_ms = sf_json_int(arena, (last - first) / 1000);
-    b.run.gaps[NO_PARENT] = tree->missing_parents;
+    /* One outermost span whose parent is in another service leaves nothing unplaced. */
+    if (tree->root.children.count > 1 || tree->missing_parents > 1 || tree->nodes.count == 1)
+        b.run.gaps[NO_PARENT] = tree->missing_parents;
     add_start(&b, facts, first);
     add_children(&b, &tree->root, (struct place){b.start_id, true});
     add_end(&b, tree, facts, last);

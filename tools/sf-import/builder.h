@@ -6,7 +6,13 @@
 #include "tree.h"
 
 /* How many of each thing a replay would need and the export lacks. */
-enum gap { NO_RESULT, NO_ARGUMENTS, NO_PROMPT, NO_PARENT, GAP_COUNT };
+enum gap {
+    NO_RESULT,
+    NO_ARGUMENTS,
+    NO_PROMPT,
+    NO_PARENT,
+    GAP_COUNT
+};
 
 extern const char *const gap_names[];
 
@@ -18,6 +24,7 @@ struct built_run {
     bool is_too_deep; /* a payload is nested past the limit */
 };
 
-struct built_run build_run(const struct tree *tree, const struct sf_json *facts, struct sf_str agent, struct sf_arena *arena);
+struct built_run build_run(const struct tree *tree, const struct sf_json *facts,
+                           struct sf_str agent, struct sf_arena *arena);
 
 #endif

@@ -3,7 +3,9 @@
 #include "redact/redact.h"
 #include "trace/mistaken.h"
 
-enum { MOST_KEYS_SHOWN = 20 };
+enum {
+    MOST_KEYS_SHOWN = 20
+};
 
 struct loose_trace {
     struct origin origin;
@@ -11,7 +13,8 @@ struct loose_trace {
 };
 
 /* Under these keys, APIs and dumps list their records. */
-static const char *const list_keys[] = {"data", "traces", "spans", "runs", "events", "rows", "post", "patch", NULL};
+static const char *const list_keys[] = {"data", "traces", "spans", "runs", "events",
+                                        "rows", "post",   "patch", NULL};
 
 static const char *describe(const struct sf_json *record, struct sf_arena *scratch)
 {
@@ -20,16 +23,20 @@ static const char *describe(const struct sf_json *record, struct sf_arena *scrat
     if (!sf_json_members(record) || sf_json_get(record, "sf_system") || sf_is_run_record(record))
         return sf_describe_record(record);
     for (size_t i = 0; i < SF_MIN(sf_json_count(record), MOST_KEYS_SHOWN); i++)
-        sf_buf_printf(&keys, "%s %s", i ? "," : "an object with the keys", sf_show(record->object.items[i].key).text);
+        sf_buf_printf(&keys, "%s %s", i ? "," : "an object with the keys",
+                      sf_show(record->object.items[i].key).text);
     return sf_str_or(sf_buf_finish(&keys, scratch), SF_STR("an empty object")).ptr;
 }
 
-static void skip_unknown(struct collector *collector, const struct sf_json *record, struct origin origin, struct sf_arena *scratch)
+static void skip_unknown(struct collector *collector, const struct sf_json *record,
+                         struct origin origin, struct sf_arena *scratch)
 {
     struct sf_err cause;
 
-    sf_err_set(&cause, SF_EXIT_INVALID, "unknown_format", "expected a trace export (%s), but this is %s",
-               collector->format ? collector->format->name : format_names(scratch), describe(record, scratch));
+    sf_err_set(&cause, SF_EXIT_INVALID, "unknown_format",
+               "expected a trace export (%s), but this is %s",
+               collector->format ? collector->format->name : format_names(scratch),
+               describe(record, scratch));
     sf_err_set_place(&cause, origin.path, origin.line);
     importer_skip(collector->importer, &cause);
 }
@@ -39,7 +46,8 @@ static void keep_loose(struct collector *collector, const span_list *spans, stru
     struct sf_arena *arena = &collector->arena;
 
     SF_EACH (span, spans) {
-        struct loose_trace *trace = SF_MAP_ENSURE(&collector->loose, arena, span->trace_id, struct loose_trace);
+        struct loose_trace *trace =
+            SF_MAP_ENSURE(&collector->loose, arena, span->trace_id, struct loose_trace);
 
         if (!trace->spans.count)
             trace->origin = origin;
@@ -55,7 +63,8 @@ static bool is_page(const struct sf_json *record)
     return false;
 }
 
-static const struct format *choose_format(const struct collector *collector, const struct sf_json *record)
+static const struct format *choose_format(const struct collector *collector,
+                                          const struct sf_json *record)
 {
     if (!collector->format)
         return format_of(record);

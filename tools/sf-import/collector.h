@@ -1,4 +1,5 @@
-/* Sorting records into traces. A whole trace goes on at once; loose spans wait for the input's end. */
+/* Sorting records into traces. A whole trace goes on at once; loose spans wait for the input's end.
+ */
 #ifndef SF_IMPORT_COLLECTOR_H
 #define SF_IMPORT_COLLECTOR_H
 
@@ -16,8 +17,8 @@ struct collector {
 };
 
 /* A record, or a page that lists records. One of no known format is named and counted as bad. */
-SF_MUST_USE int collector_take(struct collector *collector, const struct sf_json *record, struct origin origin,
-                               struct sf_arena *scratch, struct sf_err *err);
+SF_MUST_USE int collector_take(struct collector *collector, const struct sf_json *record,
+                               struct origin origin, struct sf_arena *scratch, struct sf_err *err);
 
 /* Hand on the traces that came in pieces, in the order that each was first met. */
 SF_MUST_USE int collector_finish(struct collector *collector, struct sf_err *err);

@@ -8,7 +8,8 @@
  * {"trace_id","format","name","session","user","tags","release","environment","service","project",
  * "agent_name","metadata","input","output"}, with null for what the export does not say.
  */
-struct sf_json *facts_of(const struct tree *tree, struct sf_str trace_id, const char *format, struct sf_arena *arena);
+struct sf_json *facts_of(const struct tree *tree, struct sf_str trace_id, const char *format,
+                         struct sf_arena *arena);
 
 /* Never the trace's name, which often differs for each request. */
 struct sf_str facts_agent_name(const struct sf_json *facts);

@@ -6,19 +6,25 @@
 #include "refine.h"
 #include "values.h"
 
-enum { MOST_RUNS_NAMED = 10, MOST_FAULTS_NAMED = 100, MOST_KEYS_SHOWN = 20 };
+enum {
+    MOST_RUNS_NAMED = 10,
+    MOST_FAULTS_NAMED = 100,
+    MOST_KEYS_SHOWN = 20
+};
 
 void importer_skip(struct importer *importer, const struct sf_err *cause)
 {
     if (importer->bad++ < MOST_FAULTS_NAMED)
-sf_cli_complain(importer->cli, cause);
+        sf_cli_complain(importer->cli, cause);
 }
 
-static void skip_trace(struct importer *importer, const struct origin *origin, struct sf_str id, const char *reason)
+static void skip_trace(struct importer *importer, const struct origin *origin, struct sf_str id,
+                       const char *reason)
 {
     struct sf_err cause;
 
-    sf_err_set(&cause, SF_EXIT_INVALID, "bad_trace", "skipped the trace%s%s: %s", id.len ? " " : "", sf_show(id).text, reason);
+    sf_err_set(&cause, SF_EXIT_INVALID, "bad_trace", "skipped the trace%s%s: %s", id.len ? " " : "",
+               sf_show(id).text, reason);
     sf_err_set_place(&cause, origin->path, origin->line);
     importer_skip(importer, &cause);
 }
@@ -46,7 +52,8 @@ static int is_selected(struct importer *importer, const struct sf_json *facts, s
         sf_map_add(&importer->met_ids, &importer->cli->arena, id);
     }
 
-    enum sf_expr_answer answer = importer->where ? sf_expr_test(importer->where, facts, err) : SF_EXPR_TRUE;
+    enum sf_expr_answer answer =
+        importer->where ? sf_expr_test(importer->where, facts, err) : SF_EXPR_TRUE;
     return answer == SF_EXPR_RAISED ? -1 : answer == SF_EXPR_TRUE;
 }
 
@@ -60,7 +67,8 @@ static const char *describe_gaps(const size_t *gaps, struct sf_arena *arena)
     return sf_buf_finish(&text, arena).ptr;
 }
 
-static const struct sf_json *report_on(const struct built_run *run, const struct origin *origin, bool is_complete, struct sf_arena *arena)
+static const struct sf_json *report_on(const struct built_run *run, const struct origin *origin,
+                                       bool is_complete, struct sf_arena *arena)
 {
     struct sf_json *line = sf_json_object(arena);
     struct sf_json *missing = sf_json_object(arena);
@@ -68,7 +76,8 @@ static const struct sf_json *report_on(const struct built_run *run, const struct
     for (int gap = 0; gap < GAP_COUNT; gap++)
         sf_json_set_count(arena, missing, gap_names[gap], run->gaps[gap]);
     sf_json_set_cstring(arena, line, "run_id", sf_show(sf_json_text(run->manifest.run_id)).text);
-    sf_json_set_cstring(arena, line, "agent_name", sf_show(sf_json_text(run->manifest.agent_name)).text);
+    sf_json_set_cstring(arena, line, "agent_name",
+                        sf_show(sf_json_text(run->manifest.agent_name)).text);
     sf_json_set_cstring(arena, line, "path", origin->path);
     sf_json_set_cstring(arena, line, "format", origin->format);
     sf_json_set_count(arena, line, "llm_calls", run->model_calls);
@@ -78,7 +87,8 @@ static const struct sf_json *report_on(const struct built_run *run, const struct
     return line;
 }
 
-static void print_run(struct importer *importer, const struct built_run *run, const struct origin *origin, struct sf_arena *arena)
+static void print_run(struct importer *importer, const struct built_run *run,
+                      const struct origin *origin, struct sf_arena *arena)
 {
     struct sf_buf *out = &importer->cli->out.buf;
     const char *gaps = describe_gaps(run->gaps, arena);
@@ -87,7 +97,8 @@ static void print_run(struct importer *importer, const struct built_run *run, co
     for (int gap = 0; gap < GAP_COUNT; gap++)
         importer->gaps[gap] += run->gaps[gap];
     if (gaps[0] && importer->incomplete++ < MOST_RUNS_NAMED && !importer->prints_report)
-        sf_cli_say(importer->cli, "run %s cannot be replayed in full; it lacks %s", sf_show(sf_json_text(run->manifest.run_id)).text, gaps);
+        sf_cli_say(importer->cli, "run %s cannot be replayed in full; it lacks %s",
+                   sf_show(sf_json_text(run->manifest.run_id)).text, gaps);
     if (importer->prints_report) {
         sf_json_write_line(out, report_on(run, origin, !gaps[0], arena));
         return;
@@ -109,7 +120,8 @@ static void note_stray_keys(struct importer *importer, const struct tree *tree)
     SF_EACH (node, &tree->nodes)
         SF_EACH_MEMBER (member, (*node)->span.attributes)
             if (importer->stray_keys.count < MOST_KEYS_SHOWN)
-                sf_map_add(&importer->stray_keys, &importer->cli->arena, sf_str_of(sf_show(member->key).text));
+                sf_map_add(&importer->stray_keys, &importer->cli->arena,
+                           sf_str_of(sf_show(member->key).text));
 }
 
 int importer_take(struct importer *importer, const span_list *spans, const struct origin *origin,
@@ -129,11 +141,14 @@ int importer_take(struct importer *importer, const span_list *spans, const struc
     /* An expression's error may quote what it was given. */
     struct sf_redactor redactor = {0};
     const struct sf_json *facts = facts_of(&tree, id, origin->format, arena);
-    const struct sf_json *shown = importer->where || importer->agent_from ? sf_redact(&redactor, arena, facts) : facts;
+    const struct sf_json *shown =
+        importer->where || importer->agent_from ? sf_redact(&redactor, arena, facts) : facts;
     sf_redactor_release(&redactor);
 
     int selected = is_selected(importer, shown, err);
-    const struct sf_json *names = selected > 0 && importer->agent_from ? sf_expr_run(importer->agent_from, arena, shown, err) : NULL;
+    const struct sf_json *names = selected > 0 && importer->agent_from
+                                      ? sf_expr_run(importer->agent_from, arena, shown, err)
+                                      : NULL;
     if (selected < 0 || (selected && importer->agent_from && !names))
         return sf_err_at(err, origin->path, origin->line);
     if (!selected) {
@@ -141,7 +156,8 @@ int importer_take(struct importer *importer, const span_list *spans, const struc
         return 0;
     }
 
-    struct sf_str agent = importer->agent ? sf_json_text(sf_json_cstring(arena, importer->agent)) : facts_agent_name(facts);
+    struct sf_str agent = importer->agent ? sf_json_text(sf_json_cstring(arena, importer->agent))
+                                          : facts_agent_name(facts);
     if (names)
         agent = id_text(sf_json_at(names, 0));
 
@@ -162,12 +178,19 @@ static int explain_nothing(const struct importer *importer, struct sf_err *err)
     struct sf_arena *arena = &importer->cli->arena;
 
     if (importer->without_calls)
-        return sf_invalid(err, "unknown_vocabulary", "no model call, tool call or agent was recognised in %zu trace%s; "
-                          "the attributes of their spans are: %s", importer->without_calls, sf_plural(importer->without_calls),
-                          importer->stray_keys.count ? sf_json_join(arena, sf_json_sorted_keys(arena, &importer->stray_keys), ", ") : "(none)");
+        return sf_invalid(
+            err, "unknown_vocabulary",
+            "no model call, tool call or agent was recognised in %zu trace%s; "
+            "the attributes of their spans are: %s",
+            importer->without_calls, sf_plural(importer->without_calls),
+            importer->stray_keys.count
+                ? sf_json_join(arena, sf_json_sorted_keys(arena, &importer->stray_keys), ", ")
+                : "(none)");
     if (importer->unselected)
-        return sf_fail(err, "no_runs", "none of the %zu trace%s was selected", importer->unselected, sf_plural(importer->unselected));
-    return sf_invalid(err, "no_runs", "%s", importer->bad ? "nothing could be imported" : "the input holds no trace");
+        return sf_fail(err, "no_runs", "none of the %zu trace%s was selected", importer->unselected,
+                       sf_plural(importer->unselected));
+    return sf_invalid(err, "no_runs", "%s",
+                      importer->bad ? "nothing could be imported" : "the input holds no trace");
 }
 
 int importer_finish(const struct importer *importer, struct sf_err *err)
@@ -184,12 +207,14 @@ int importer_finish(const struct importer *importer, struct sf_err *err)
     }
     if (!importer->imported)
         return explain_nothing(importer, err);
-    sf_cli_say(cli, "imported %zu run%s, %zu complete enough to replay", importer->imported, sf_plural(importer->imported),
-               importer->imported - importer->incomplete);
+    sf_cli_say(cli, "imported %zu run%s, %zu complete enough to replay", importer->imported,
+               sf_plural(importer->imported), importer->imported - importer->incomplete);
     if (importer->incomplete > MOST_RUNS_NAMED)
-        sf_cli_say(cli, "the other %zu lack %s; --report lists each", importer->incomplete, describe_gaps(importer->gaps, arena));
+        sf_cli_say(cli, "the other %zu lack %s; --report lists each", importer->incomplete,
+                   describe_gaps(importer->gaps, arena));
     if (importer->without_calls)
-        sf_cli_say(cli, "left out %zu trace%s with no model call, tool call or agent", importer->without_calls, sf_plural(importer->without_calls));
+        sf_cli_say(cli, "left out %zu trace%s with no model call, tool call or agent",
+                   importer->without_calls, sf_plural(importer->without_calls));
     if (importer->bad)
         sf_cli_say(cli, "skipped %zu bad record%s", importer->bad, sf_plural(importer->bad));
     return status;

@@ -29,8 +29,9 @@ struct importer {
 };
 
 /* A bad trace is named and counted. This fails only if an expression or stdout does. */
-SF_MUST_USE int importer_take(struct importer *importer, const span_list *spans, const struct origin *origin,
-                              struct sf_arena *arena, struct sf_err *err);
+SF_MUST_USE int importer_take(struct importer *importer, const span_list *spans,
+                              const struct origin *origin, struct sf_arena *arena,
+                              struct sf_err *err);
 
 void importer_skip(struct importer *importer, const struct sf_err *cause);
 

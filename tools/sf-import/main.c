@@ -13,10 +13,12 @@ static int prepare(struct job *job, struct sf_cli *cli, struct sf_err *err)
     struct importer *importer = &job->importer;
 
     if (job->from && !(job->collector.format = format_named(job->from)))
-        return sf_usage(err, "--from takes one of %s, not '%s'", format_names(&cli->arena), job->from);
+        return sf_usage(err, "--from takes one of %s, not '%s'", format_names(&cli->arena),
+                        job->from);
     if (importer->agent && (job->agent_from || !importer->agent[0]))
         return sf_usage(err, "give --agent a name, or --agent-from an expression, but not both");
-    if (job->agent_from && !(importer->agent_from = sf_expr_compile("--agent-from", job->agent_from, err)))
+    if (job->agent_from &&
+        !(importer->agent_from = sf_expr_compile("--agent-from", job->agent_from, err)))
         return -1;
     if (job->where && !(importer->where = sf_expr_compile("--where", job->where, err)))
         return -1;
@@ -27,7 +29,8 @@ static int import(struct job *job, struct sf_cli *cli, struct sf_err *err)
 {
     const struct importer *importer = &job->importer;
 
-    if (prepare(job, cli, err) < 0 || sources_read(&job->sources, &cli->operands, err) < 0 || collector_finish(&job->collector, err) < 0)
+    if (prepare(job, cli, err) < 0 || sources_read(&job->sources, &cli->operands, err) < 0 ||
+        collector_finish(&job->collector, err) < 0)
         return -1;
     if (job->sources.passes_runs && !job->collector.ordinal && !importer->bad)
         return SF_EXIT_OK;
@@ -38,19 +41,23 @@ int main(int argc, char **argv)
 {
     struct job job = {0};
     const struct sf_option table[] = {
-        {"from", "FORMAT", "langfuse, otel, langsmith, mlflow, braintrust, openai-agents or chat", .text = &job.from},
+        {"from", "FORMAT", "langfuse, otel, langsmith, mlflow, braintrust, openai-agents or chat",
+         .text = &job.from},
         {"agent", "NAME", "the agent's name, for every run", .text = &job.importer.agent},
         {"agent-from", "JQ", "take that name from each trace's facts", .text = &job.agent_from},
         {"trace", "ID", "only this trace", .list = &job.importer.trace_ids},
         {"where", "JQ", "only the traces of whose facts this is true", .text = &job.where},
-        {"report", NULL, "print what each run lacks, not the runs", .flag = &job.importer.prints_report},
-        {"pass-runs", NULL, "copy input that is already a stream of runs", .flag = &job.sources.passes_runs},
+        {"report", NULL, "print what each run lacks, not the runs",
+         .flag = &job.importer.prints_report},
+        {"pass-runs", NULL, "copy input that is already a stream of runs",
+         .flag = &job.sources.passes_runs},
         {0},
     };
     struct sf_cli cli = {
         .name = "sf-import",
         .usage = "[OPTION...] [PATH...]",
-        .summary = "Turn exported traces into a stream of runs. The format is recognised from the content.\n"
+        .summary = "Turn exported traces into a stream of runs. The format is recognised from the "
+                   "content.\n"
                    "A PATH is a file, gzipped or not, or a folder of them; the default is stdin.",
         .example = "sf-import export.json | sf-reconstruct --text\nsf import export.json -o runs/",
         .options = table,

@@ -5,19 +5,34 @@
 #include "vocabulary.h"
 
 static const char *const request_keys[] = {
-    "gen_ai.input.messages", "gcp.vertex.agent.llm_request", "ai.prompt.messages", "langfuse.observation.input",
-    "input.value", "gen_ai.prompt", NULL,
+    "gen_ai.input.messages",
+    "gcp.vertex.agent.llm_request",
+    "ai.prompt.messages",
+    "langfuse.observation.input",
+    "input.value",
+    "gen_ai.prompt",
+    NULL,
 };
 
 static const char *const reply_keys[] = {
-    "gen_ai.output.messages", "gcp.vertex.agent.llm_response", "langfuse.observation.output", "output.value",
-    "gen_ai.output", "gen_ai.completion", "ai.response.toolCalls", "ai.response.text", NULL,
+    "gen_ai.output.messages",
+    "gcp.vertex.agent.llm_response",
+    "langfuse.observation.output",
+    "output.value",
+    "gen_ai.output",
+    "gen_ai.completion",
+    "ai.response.toolCalls",
+    "ai.response.text",
+    NULL,
 };
 
-static const char *const tool_list_keys[] = {"gen_ai.tool.definitions", "mlflow.chat.tools", "ai.prompt.tools", "tools", NULL};
-static const char *const prompt_keys[] = {"gen_ai.system_instructions", "instructions", "system_prompt", NULL};
+static const char *const tool_list_keys[] = {"gen_ai.tool.definitions", "mlflow.chat.tools",
+                                             "ai.prompt.tools", "tools", NULL};
+static const char *const prompt_keys[] = {"gen_ai.system_instructions", "instructions",
+                                          "system_prompt", NULL};
 
-static struct sf_json *new_message(struct sf_arena *arena, struct sf_str role, const struct sf_json *content)
+static struct sf_json *new_message(struct sf_arena *arena, struct sf_str role,
+                                   const struct sf_json *content)
 {
     struct sf_json *message = sf_json_object(arena);
 
@@ -39,7 +54,9 @@ static const struct sf_json *messages_from_events(const struct span *span, struc
         if (sf_json_get(attributes, "gen_ai.input.messages"))
             return decoded(arena, sf_json_get(attributes, "gen_ai.input.messages"));
         if (sf_str_skip(&role, "gen_ai.") && sf_str_ends(role, ".message"))
-            sf_json_push(arena, messages, new_message(arena, sf_str_cut(&role, '.'), decoded(arena, sf_json_get(attributes, "content"))));
+            sf_json_push(arena, messages,
+                         new_message(arena, sf_str_cut(&role, '.'),
+                                     decoded(arena, sf_json_get(attributes, "content"))));
     }
     SF_EACH_ITEM (item, listed) {
         const struct sf_json *pair = decoded(arena, item);
@@ -74,7 +91,8 @@ static void lift_schemas(struct sf_json *request, struct sf_arena *arena)
 
     SF_EACH_ITEM (message, sf_json_get(request, "messages")) {
         const struct sf_json *content = sf_json_get(message, "content");
-        bool is_schema = sf_str_is(sf_json_get_text(message, "role"), "tool") && !sf_json_get(message, "tool_call_id") &&
+        bool is_schema = sf_str_is(sf_json_get_text(message, "role"), "tool") &&
+                         !sf_json_get(message, "tool_call_id") &&
                          SF_JSON_FIRST(content, "function.name", "input_schema");
 
         sf_json_push(arena, is_schema ? tools : messages, is_schema ? content : message);
@@ -91,16 +109,21 @@ static const struct sf_json *declared_tools(const struct span *span, struct sf_a
     struct sf_json *tools = sf_json_array(arena);
 
     if (!listed)
-        listed = sf_json_get(decoded(arena, SPAN_FIRST(span, "invocation_params", "llm.invocation_parameters")), "tools");
+        listed = sf_json_get(
+            decoded(arena, SPAN_FIRST(span, "invocation_params", "llm.invocation_parameters")),
+            "tools");
     if (!listed)
-        listed = sf_json_or(unflattened(arena, span->attributes, "llm.tools"), unflattened(arena, span->attributes, "llm.request.functions"));
+        listed = sf_json_or(unflattened(arena, span->attributes, "llm.tools"),
+                            unflattened(arena, span->attributes, "llm.request.functions"));
     SF_EACH_ITEM (item, listed) {
-        const struct sf_json *tool = decoded(arena, sf_json_or(sf_json_get(item, "json_schema"), item));
+        const struct sf_json *tool =
+            decoded(arena, sf_json_or(sf_json_get(item, "json_schema"), item));
 
         if (sf_json_is(sf_json_get(tool, "parameters"), SF_JSON_STRING)) {
             struct sf_json *whole = sf_json_edit(arena, tool);
 
-            sf_json_set(arena, whole, "parameters", decoded(arena, sf_json_get(tool, "parameters")));
+            sf_json_set(arena, whole, "parameters",
+                        decoded(arena, sf_json_get(tool, "parameters")));
             tool = whole;
         }
         sf_json_push(arena, tools, tool);
@@ -119,28 +142,34 @@ static const struct sf_json *separate_prompt(const struct node *node, struct sf_
     }
 
     const struct sf_json *blocks = decoded(arena, prompt);
-    return sf_json_is(blocks, SF_JSON_ARRAY) && sf_content_text(arena, blocks).len ? blocks : prompt;
+    return sf_json_is(blocks, SF_JSON_ARRAY) && sf_content_text(arena, blocks).len ? blocks
+                                                                                   : prompt;
 }
 
 /* The provider's own request is kept if it can be read; else it is rebuilt from attributes. */
 static struct sf_json *request_of(const struct node *node, struct sf_arena *arena)
 {
     const struct span *span = &node->span;
-    struct sf_json *request = as_request(decoded(arena, sf_json_or(span->input, span_first(span, request_keys))), arena);
+    struct sf_json *request =
+        as_request(decoded(arena, sf_json_or(span->input, span_first(span, request_keys))), arena);
     bool has_prompt = sf_request_system_prompt(arena, request).len > 0;
 
     if (!has_prompt || !has_message_objects(request)) {
-        const struct sf_json *rebuilt = sf_json_or(unflattened(arena, span->attributes, "llm.input_messages"),
-                                                   sf_json_or(unflattened(arena, span->attributes, "gen_ai.prompt"), messages_from_events(span, arena)));
+        const struct sf_json *rebuilt =
+            sf_json_or(unflattened(arena, span->attributes, "llm.input_messages"),
+                       sf_json_or(unflattened(arena, span->attributes, "gen_ai.prompt"),
+                                  messages_from_events(span, arena)));
 
-        if (rebuilt && (!has_message_objects(request) || sf_request_system_prompt(arena, rebuilt).len))
+        if (rebuilt &&
+            (!has_message_objects(request) || sf_request_system_prompt(arena, rebuilt).len))
             sf_json_set(arena, request, "messages", rebuilt);
         has_prompt = sf_request_system_prompt(arena, request).len > 0;
     }
     lift_schemas(request, arena);
 
     const struct sf_json *prompt = has_prompt ? NULL : separate_prompt(node, arena);
-    const struct sf_json *tools = sf_request_tools(arena, request).count ? NULL : declared_tools(span, arena);
+    const struct sf_json *tools =
+        sf_request_tools(arena, request).count ? NULL : declared_tools(span, arena);
     if (prompt)
         sf_json_set(arena, request, "system", prompt);
     if (tools)
@@ -154,18 +183,25 @@ static const struct sf_json *reply_of(const struct span *span, struct sf_arena *
     const struct sf_json *reply = sf_json_or(span->output, span_first(span, reply_keys));
 
     if (!reply)
-        reply = sf_json_or(unflattened(arena, span->attributes, "llm.output_messages"), unflattened(arena, span->attributes, "gen_ai.completion"));
+        reply = sf_json_or(unflattened(arena, span->attributes, "llm.output_messages"),
+                           unflattened(arena, span->attributes, "gen_ai.completion"));
     if (!reply)
-        reply = sf_json_or(GIVEN(span_event(span, "gen_ai.choice"), "message"), GIVEN(span_event(span, "data.output"), "response"));
+        reply = sf_json_or(GIVEN(span_event(span, "gen_ai.choice"), "message"),
+                           GIVEN(span_event(span, "data.output"), "response"));
     return decoded(arena, sf_json_or(reply, sf_json_get(details, "gen_ai.output.messages")));
 }
 
-static struct sf_usage usage_of(const struct span *span, const struct sf_json *reply, struct sf_arena *arena)
+static struct sf_usage usage_of(const struct span *span, const struct sf_json *reply,
+                                struct sf_arena *arena)
 {
     struct sf_json *counts = sf_json_object(arena);
 
-    sf_json_set(arena, counts, "input", SPAN_FIRST(span, "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens", "llm.token_count.prompt", "ai.usage.promptTokens"));
-    sf_json_set(arena, counts, "output", SPAN_FIRST(span, "gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens", "llm.token_count.completion", "ai.usage.completionTokens"));
+    sf_json_set(arena, counts, "input",
+                SPAN_FIRST(span, "gen_ai.usage.input_tokens", "gen_ai.usage.prompt_tokens",
+                           "llm.token_count.prompt", "ai.usage.promptTokens"));
+    sf_json_set(arena, counts, "output",
+                SPAN_FIRST(span, "gen_ai.usage.output_tokens", "gen_ai.usage.completion_tokens",
+                           "llm.token_count.completion", "ai.usage.completionTokens"));
 
     const struct sf_json *places[] = {span->usage, counts, span_event(span, "metadata")};
     for (size_t i = 0; i < SF_COUNT(places); i++) {
@@ -179,8 +215,10 @@ static struct sf_usage usage_of(const struct span *span, const struct sf_json *r
 
 static const struct sf_json *cost_of(const struct span *span, struct sf_arena *arena)
 {
-    const struct sf_json *cost = sf_json_or(span->cost, SPAN_FIRST(span, "gen_ai.usage.cost", "llm.cost.total", "operation.cost"));
-    double amount = sf_json_to_double(sf_json_is(cost, SF_JSON_STRING) ? parse_leniently(arena, sf_json_text(cost)) : cost);
+    const struct sf_json *cost = sf_json_or(
+        span->cost, SPAN_FIRST(span, "gen_ai.usage.cost", "llm.cost.total", "operation.cost"));
+    double amount = sf_json_to_double(
+        sf_json_is(cost, SF_JSON_STRING) ? parse_leniently(arena, sf_json_text(cost)) : cost);
 
     return amount > 0 && amount < 1e9 ? sf_json_float(arena, amount) : NULL;
 }
@@ -204,7 +242,8 @@ struct model_call model_call_of(const struct node *node, struct sf_arena *arena)
 {
     const struct span *span = &node->span;
     struct model_call call = {
-        .provider = SPAN_TEXT(span, "gen_ai.provider.name", "llm.provider", "ls_provider", "mlflow.llm.provider", "gen_ai.system", "llm.system"),
+        .provider = SPAN_TEXT(span, "gen_ai.provider.name", "llm.provider", "ls_provider",
+                              "mlflow.llm.provider", "gen_ai.system", "llm.system"),
         .model = sf_str_or(SPAN_TEXT(span, "gen_ai.request.model", "ls_model_name"), span->model),
         .input = request_of(node, arena),
         .output = reply_of(span, arena),
@@ -213,9 +252,12 @@ struct model_call model_call_of(const struct node *node, struct sf_arena *arena)
     };
 
     if (!call.model.len)
-        call.model = SPAN_TEXT(span, "llm.model_name", "gen_ai.response.model", "langfuse.observation.model.name", "ai.model.id", "entity.2.name");
+        call.model = SPAN_TEXT(span, "llm.model_name", "gen_ai.response.model",
+                               "langfuse.observation.model.name", "ai.model.id", "entity.2.name");
     if (!call.model.len)
-        call.model = sf_json_text(sf_json_or(GIVEN(call.input, "model"), GIVEN(SPAN_FIRST(span, "invocation_params"), "model", "model_name")));
+        call.model = sf_json_text(
+            sf_json_or(GIVEN(call.input, "model"),
+                       GIVEN(SPAN_FIRST(span, "invocation_params"), "model", "model_name")));
     call.usage = usage_of(span, call.output, arena);
     call.has_messages = has_message_objects(call.input);
     if (node->inner) {
@@ -223,6 +265,7 @@ struct model_call model_call_of(const struct node *node, struct sf_arena *arena)
 
         fill_from(&call, &inner);
     }
-    call.has_messages |= GIVEN(call.input, "prompt", "prompts", "input", "contents", "messages.0") != NULL;
+    call.has_messages |=
+        GIVEN(call.input, "prompt", "prompts", "input", "contents", "messages.0") != NULL;
     return call;
 }

@@ -8,7 +8,8 @@
 /* What was not exported is absent, NULL or -1. */
 struct model_call {
     struct sf_str provider, model;
-    const struct sf_json *input; /* an object, with the prompt and the tools where sf-reconstruct looks */
+    const struct sf_json
+        *input; /* an object, with the prompt and the tools where sf-reconstruct looks */
     const struct sf_json *output;
     const struct sf_json *failure;
     struct sf_usage usage;

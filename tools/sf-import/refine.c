@@ -55,7 +55,9 @@ static void drop_repeat(struct node *node, struct sf_arena *arena)
 {
     struct node *above = nearest_meaningful(node);
 
-    if (!above || !(is_role(node) ? is_role(above) : node->meaning == TOOL_CALL && above->meaning == TOOL_CALL) ||
+    if (!above ||
+        !(is_role(node) ? is_role(above)
+                        : node->meaning == TOOL_CALL && above->meaning == TOOL_CALL) ||
         !same_name(node, above, arena))
         return;
     node->meaning = PLUMBING;
@@ -95,14 +97,16 @@ static bool is_wrapper(const struct node *node)
 }
 
 /* The last to start of the nodes with that meaning within whose time `node` falls. */
-static struct node *enclosing(const struct tree *tree, const struct node *node, enum meaning meaning)
+static struct node *enclosing(const struct tree *tree, const struct node *node,
+                              enum meaning meaning)
 {
     struct node *best = NULL;
 
     SF_EACH (each, &tree->nodes) {
         struct node *other = *each;
 
-        if (other->meaning == meaning && other != node && tree_encloses(other, node) && (!best || other->span.start >= best->span.start))
+        if (other->meaning == meaning && other != node && tree_encloses(other, node) &&
+            (!best || other->span.start >= best->span.start))
             best = other;
     }
     return best;

@@ -21,7 +21,8 @@ static bool take_code(struct sf_str *text, size_t digits, uint32_t *code)
 /* `*text` starts just after a backslash. These are all the escapes that repr writes. */
 static bool take_escape(struct sf_str *text, struct sf_buf *out)
 {
-    static const char plain[128] = {['n'] = '\n', ['r'] = '\r', ['t'] = '\t', ['\\'] = '\\', ['\''] = '\'', ['"'] = '"'};
+    static const char plain[128] = {['n'] = '\n',  ['r'] = '\r',  ['t'] = '\t',
+                                    ['\\'] = '\\', ['\''] = '\'', ['"'] = '"'};
     static const unsigned char widths[128] = {['x'] = 2, ['u'] = 4, ['U'] = 8};
     unsigned char letter = text->len ? (unsigned char)text->ptr[0] : 0;
     uint32_t code;
@@ -120,7 +121,8 @@ struct sf_str repr_field(struct sf_arena *arena, struct sf_str text, const char 
     for (size_t at = 0; (at = sf_str_find(text, label, at)) != SF_NOT_FOUND; at++) {
         struct sf_str rest = sf_str_from(text, at + label.len);
 
-        if ((!at || sf_is_one_of(text.ptr[at - 1], " (")) && rest.len && sf_is_one_of(rest.ptr[0], "'\""))
+        if ((!at || sf_is_one_of(text.ptr[at - 1], " (")) && rest.len &&
+            sf_is_one_of(rest.ptr[0], "'\""))
             return take_string(arena, &rest);
     }
     return SF_NO_STR;

@@ -6,9 +6,9 @@
 
 #include "base/file.h"
 #include "base/timestamp.h"
-#include "json/reader.h"
 #include "trace/mistaken.h"
 #include "trace/read.h"
+#include "json/reader.h"
 
 /* A transcript that is a bare list of messages reaches us one message at a time. */
 struct transcript {
@@ -40,13 +40,15 @@ static void show_progress(struct sources *sources, uint64_t bytes_read)
         return;
     /* The cursor is left at the start, so that any message writes over this. */
     snprintf(line, sizeof(line), "\033[Ksf-import: %llu MB read, %zu runs\r",
-             (unsigned long long)((sources->bytes_done + bytes_read) / 1000000), sources->collector->importer->imported);
+             (unsigned long long)((sources->bytes_done + bytes_read) / 1000000),
+             sources->collector->importer->imported);
     sf_write_all(STDERR_FILENO, sf_str_of(line));
     sources->shows_progress = true;
     sources->next_progress = now + SF_MICROS_PER_SECOND / 4;
 }
 
-static int end_transcript(struct sources *sources, struct transcript *transcript, struct sf_err *err)
+static int end_transcript(struct sources *sources, struct transcript *transcript,
+                          struct sf_err *err)
 {
     if (!transcript->messages)
         return 0;
@@ -54,19 +56,23 @@ static int end_transcript(struct sources *sources, struct transcript *transcript
     struct sf_json *record = sf_json_object(&transcript->arena);
     sf_json_set(&transcript->arena, record, "messages", transcript->messages);
 
-    int rc = collector_take(sources->collector, record, transcript->origin, &transcript->arena, err);
+    int rc =
+        collector_take(sources->collector, record, transcript->origin, &transcript->arena, err);
     sf_arena_release(&transcript->arena);
     transcript->messages = NULL;
     return rc;
 }
 
-static int take_record(struct sources *sources, const struct sf_json_reader *reader, const struct sf_json *record,
-                       struct transcript *transcript, struct sf_arena *scratch, struct sf_err *err)
+static int take_record(struct sources *sources, const struct sf_json_reader *reader,
+                       const struct sf_json *record, struct transcript *transcript,
+                       struct sf_arena *scratch, struct sf_err *err)
 {
     struct origin origin = {.path = reader->path, .line = reader->line};
-    bool is_message = sf_json_get_text(record, "role").len && (sf_json_get(record, "content") || sf_json_get(record, "tool_calls"));
+    bool is_message = sf_json_get_text(record, "role").len &&
+                      (sf_json_get(record, "content") || sf_json_get(record, "tool_calls"));
 
-    if ((!is_message || reader->arrays != transcript->array) && end_transcript(sources, transcript, err) < 0)
+    if ((!is_message || reader->arrays != transcript->array) &&
+        end_transcript(sources, transcript, err) < 0)
         return -1;
     if (sources->passes_runs && sf_is_run_record(record)) {
         sf_json_write_line(&sources->collector->importer->cli->out.buf, record);
@@ -79,7 +85,8 @@ static int take_record(struct sources *sources, const struct sf_json_reader *rea
         *transcript = (struct transcript){.array = reader->arrays, .origin = origin};
         transcript->messages = sf_json_array(&transcript->arena);
     }
-    sf_json_push(&transcript->arena, transcript->messages, sf_json_copy(&transcript->arena, record));
+    sf_json_push(&transcript->arena, transcript->messages,
+                 sf_json_copy(&transcript->arena, record));
     return 0;
 }
 
@@ -127,7 +134,9 @@ static int read_file(struct sources *sources, const char *path, struct sf_err *e
 
     int rc = read_records(sources, &reader, err);
     if (reader.parsing.repair_count)
-        sf_warn(&warner, "%s: %zu value(s) that JSON does not allow were replaced: NaN by null, half a character by U+FFFD",
+        sf_warn(&warner,
+                "%s: %zu value(s) that JSON does not allow were replaced: NaN by null, half a "
+                "character by U+FFFD",
                 reader.path, reader.parsing.repair_count);
     sources->bytes_done += reader.input.bytes_read;
     gzclose(reader.input.source);
@@ -145,9 +154,12 @@ static bool has_export_suffix(const char *path)
     return false;
 }
 
-static int find_files(struct sf_arena *arena, const char *path, int depth, sf_word_list *files, struct sf_err *err)
+static int find_files(struct sf_arena *arena, const char *path, int depth, sf_word_list *files,
+                      struct sf_err *err)
 {
-    enum { DEEPEST = 32 }; /* links may loop */
+    enum {
+        DEEPEST = 32
+    }; /* links may loop */
     sf_word_list entries = {0};
 
     if (!sf_path_is_folder(path)) {
@@ -156,7 +168,11 @@ static int find_files(struct sf_arena *arena, const char *path, int depth, sf_wo
         return 0;
     }
     if (sf_is_bundle_path(path))
-        return depth ? 0 : sf_invalid(err, "unknown_format", "expected a trace export, but %s is a bundle, which other stages read as it is", path);
+        return depth ? 0
+                     : sf_invalid(err, "unknown_format",
+                                  "expected a trace export, but %s is a bundle, which other stages "
+                                  "read as it is",
+                                  path);
     if (sf_folder_list(arena, path, &entries, err) < 0)
         return -1;
     SF_EACH (entry, &entries)
@@ -179,7 +195,8 @@ int sources_read(struct sources *sources, const sf_word_list *paths, struct sf_e
         if (find_files(arena, sf_path_tidy(arena, *path), 0, &files, err) < 0)
             return -1;
         if (files.count == before)
-            return sf_invalid(err, "missing_file", "%s holds no .json, .jsonl, .ndjson, .log or .gz file", *path);
+            return sf_invalid(err, "missing_file",
+                              "%s holds no .json, .jsonl, .ndjson, .log or .gz file", *path);
     }
     for (size_t i = 0; rc == 0 && i < files.count; i++)
         rc = read_file(sources, files.items[i], err);

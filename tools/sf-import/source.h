@@ -15,6 +15,7 @@ struct sources {
     bool shows_progress;
 };
 
-SF_MUST_USE int sources_read(struct sources *sources, const sf_word_list *paths, struct sf_err *err);
+SF_MUST_USE int sources_read(struct sources *sources, const sf_word_list *paths,
+                             struct sf_err *err);
 
 #endif

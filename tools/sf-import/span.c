@@ -3,7 +3,9 @@
 #include "values.h"
 
 /* Past this many, a table finds repeated keys faster than a search. */
-enum { MANY_ATTRIBUTES = 64 };
+enum {
+    MANY_ATTRIBUTES = 64
+};
 
 struct span span_new(struct sf_arena *arena)
 {
@@ -13,8 +15,10 @@ struct span span_new(struct sf_arena *arena)
 struct span span_copy(const struct span *span, struct sf_arena *arena)
 {
     struct span copy = *span;
-    struct sf_str *texts[] = {&copy.trace_id, &copy.id, &copy.parent_id, &copy.name, &copy.type, &copy.error, &copy.model};
-    const struct sf_json **values[] = {&copy.input, &copy.output, &copy.usage, &copy.cost, &copy.events};
+    struct sf_str *texts[] = {&copy.trace_id, &copy.id,    &copy.parent_id, &copy.name,
+                              &copy.type,     &copy.error, &copy.model};
+    const struct sf_json **values[] = {&copy.input, &copy.output, &copy.usage, &copy.cost,
+                                       &copy.events};
 
     for (size_t i = 0; i < SF_COUNT(texts); i++)
         *texts[i] = sf_arena_copy(arena, *texts[i]);
@@ -26,7 +30,9 @@ struct span span_copy(const struct span *span, struct sf_arena *arena)
 
 static const struct sf_json *fuller(const struct sf_json *old, const struct sf_json *new)
 {
-    return !sf_json_is_set(old) || (sf_json_is_container(old) && !sf_json_count(old)) ? sf_json_or(new, old) : old;
+    return !sf_json_is_set(old) || (sf_json_is_container(old) && !sf_json_count(old))
+               ? sf_json_or(new, old)
+               : old;
 }
 
 void span_merge(struct span *span, const struct span *more, struct sf_arena *arena)
@@ -64,7 +70,8 @@ void span_add_attributes(struct span *span, const struct sf_json *object, struct
     }
 }
 
-void span_set(struct span *span, const char *key, const struct sf_json *value, struct sf_arena *arena)
+void span_set(struct span *span, const char *key, const struct sf_json *value,
+              struct sf_arena *arena)
 {
     if (is_given(value))
         sf_json_set(arena, span->attributes, key, value);

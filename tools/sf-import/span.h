@@ -12,8 +12,8 @@ struct span {
     struct sf_str id; /* absent for a header, which holds what is known of the trace as a whole */
     struct sf_str parent_id;
     struct sf_str name;
-    struct sf_str type; /* the format's own word for what it is */
-    int64_t start, end; /* microseconds, or NO_TIME */
+    struct sf_str type;  /* the format's own word for what it is */
+    int64_t start, end;  /* microseconds, or NO_TIME */
     struct sf_str error; /* absent unless it failed */
     struct sf_str model;
     const struct sf_json *input, *output, *usage, *cost;
@@ -31,7 +31,8 @@ void span_merge(struct span *span, const struct span *more, struct sf_arena *are
 
 /* Add the members of an object, or of JSON text that holds one. A key that is there stays. */
 void span_add_attributes(struct span *span, const struct sf_json *object, struct sf_arena *arena);
-void span_set(struct span *span, const char *key, const struct sf_json *value, struct sf_arena *arena);
+void span_set(struct span *span, const char *key, const struct sf_json *value,
+              struct sf_arena *arena);
 
 /* The first of these attributes that is set and is not "". The list ends with NULL. */
 const struct sf_json *span_first(const struct span *span, const char *const *keys);

@@ -7,12 +7,19 @@
 
 /* These outrank a span's own input and output, which may be a repr or empty. */
 static const char *const argument_keys[] = {
-    "gen_ai.tool.call.arguments", "gcp.vertex.agent.tool_call_args", "gen_ai.tool.args", "tool_arguments",
-    "ai.toolCall.args", "inputs", NULL,
+    "gen_ai.tool.call.arguments",
+    "gcp.vertex.agent.tool_call_args",
+    "gen_ai.tool.args",
+    "tool_arguments",
+    "ai.toolCall.args",
+    "inputs",
+    NULL,
 };
 
 static const char *const result_keys[] = {
-    "gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "tool_response", "ai.toolCall.result", "gen_ai.output", NULL,
+    "gen_ai.tool.call.result", "gcp.vertex.agent.tool_response",
+    "tool_response",           "ai.toolCall.result",
+    "gen_ai.output",           NULL,
 };
 
 const struct sf_json *decoded_arguments(struct sf_arena *arena, const struct sf_json *value)
@@ -31,12 +38,14 @@ static const struct sf_json *exported_arguments(const struct span *span)
     const struct sf_json *listed = GIVEN(span_event(span, "data.input"), "Inputs", "input");
 
     if (!value)
-        value = SPAN_FIRST(span, "input.value", "traceloop.entity.input", "langfuse.observation.input");
+        value =
+            SPAN_FIRST(span, "input.value", "traceloop.entity.input", "langfuse.observation.input");
     if (!value)
         value = GIVEN(span_event(span, "gen_ai.tool.message"), "content");
     if (!value && SPAN_FIRST(span, "target")) /* elsewhere than in BeeAI this is a schema */
         value = SPAN_FIRST(span, "tool.parameters");
-    return sf_json_or(value, sf_json_count(listed) == 1 ? sf_json_or(sf_json_at(listed, 0), listed) : listed);
+    return sf_json_or(value, sf_json_count(listed) == 1 ? sf_json_or(sf_json_at(listed, 0), listed)
+                                                        : listed);
 }
 
 static const struct sf_json *arguments_of(const struct span *span, struct sf_arena *arena)
@@ -46,12 +55,15 @@ static const struct sf_json *arguments_of(const struct span *span, struct sf_are
 
     if (sf_json_get(value, "input_str"))
         return decoded_arguments(arena, GIVEN(value, "inputs", "input_str"));
-    if (sf_json_is(keywords, SF_JSON_OBJECT) && sf_json_is(sf_json_get(value, "args"), SF_JSON_ARRAY) && !sf_json_count(sf_json_get(value, "args")))
+    if (sf_json_is(keywords, SF_JSON_OBJECT) &&
+        sf_json_is(sf_json_get(value, "args"), SF_JSON_ARRAY) &&
+        !sf_json_count(sf_json_get(value, "args")))
         return keywords;
     if (SPAN_FIRST(span, "langsmith.span.kind") && sf_json_count(value) == 1 &&
         sf_json_is(decoded_arguments(arena, sf_json_get(value, "input")), SF_JSON_OBJECT))
         return decoded_arguments(arena, sf_json_get(value, "input"));
-    if (sf_str_is(sf_json_get_text(value, "type"), "tool_call") && sf_json_get(value, "args") && sf_json_get(value, "name"))
+    if (sf_str_is(sf_json_get_text(value, "type"), "tool_call") && sf_json_get(value, "args") &&
+        sf_json_get(value, "name"))
         return sf_json_get(value, "args");
     if (sf_json_get(value, "security_context")) {
         /* CrewAI adds this, with new ids and times each run. */
@@ -69,11 +81,13 @@ static const struct sf_json *exported_result(const struct span *span)
 
     /* An empty string is a result too. */
     if (!value)
-        value = sf_json_or(sf_json_get(span->attributes, "output.value"), sf_json_get(span->attributes, "gen_ai.tool.call.result"));
+        value = sf_json_or(sf_json_get(span->attributes, "output.value"),
+                           sf_json_get(span->attributes, "gen_ai.tool.call.result"));
     if (!value)
         value = SPAN_FIRST(span, "traceloop.entity.output", "langfuse.observation.output");
     if (!value)
-        value = sf_json_or(GIVEN(span_event(span, "gen_ai.choice"), "message"), GIVEN(span_event(span, "data.output"), "response"));
+        value = sf_json_or(GIVEN(span_event(span, "gen_ai.choice"), "message"),
+                           GIVEN(span_event(span, "data.output"), "response"));
     return value;
 }
 
@@ -82,7 +96,10 @@ static const struct sf_json *tool_message_in(const struct sf_json *value)
 {
     const struct sf_json *fields = sf_json_or(SF_JSON_FIRST(value, "kwargs", "data"), value);
 
-    return sf_json_get(fields, "content") && sf_json_get(fields, "tool_call_id") && sf_str_is(sf_message_role(value), "tool") ? fields : NULL;
+    return sf_json_get(fields, "content") && sf_json_get(fields, "tool_call_id") &&
+                   sf_str_is(sf_message_role(value), "tool")
+               ? fields
+               : NULL;
 }
 
 static void read_result(struct tool_call *call, const struct span *span, struct sf_arena *arena)
@@ -98,14 +115,17 @@ static void read_result(struct tool_call *call, const struct span *span, struct 
     if (message) {
         call->id = sf_str_or(call->id, sf_json_get_text(message, "tool_call_id"));
         value = sf_json_get(message, "content");
-    } else if (sf_json_get(block, "text") && (span_event(span, "gen_ai.choice") || sf_str_is(sf_json_get_text(block, "type"), "text"))) {
+    } else if (sf_json_get(block, "text") && (span_event(span, "gen_ai.choice") ||
+                                              sf_str_is(sf_json_get_text(block, "type"), "text"))) {
         value = sf_json_get(block, "text");
     }
     call->result = decoded(arena, value);
 
-    struct sf_str status = sf_str_or(sf_json_get_text(message, "status"), SPAN_TEXT(span, "gen_ai.tool.status"));
+    struct sf_str status =
+        sf_str_or(sf_json_get_text(message, "status"), SPAN_TEXT(span, "gen_ai.tool.status"));
     if (!call->failure && sf_str_is(status, "error"))
-        call->failure = vocabulary_failure(&(struct span){.error = sf_str_or(sf_json_text(value), SF_STR(""))}, arena);
+        call->failure = vocabulary_failure(
+            &(struct span){.error = sf_str_or(sf_json_text(value), SF_STR(""))}, arena);
 }
 
 struct tool_call tool_call_of(const struct node *node, struct sf_arena *arena)

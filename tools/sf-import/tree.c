@@ -1,7 +1,9 @@
 #include "tree.h"
 
 /* The walks recurse, so a longer chain of parents is cut and goes on from the top. */
-enum { DEEPEST = 500 };
+enum {
+    DEEPEST = 500
+};
 
 static int start_order(const void *left, const void *right)
 {
@@ -13,7 +15,8 @@ static int start_order(const void *left, const void *right)
     return (a->position > b->position) - (a->position < b->position);
 }
 
-static void gather(struct tree *tree, const span_list *spans, struct sf_map *by_id, struct sf_arena *arena)
+static void gather(struct tree *tree, const span_list *spans, struct sf_map *by_id,
+                   struct sf_arena *arena)
 {
     SF_EACH (span, spans) {
         if (!span->id.ptr) {
@@ -68,7 +71,8 @@ void tree_build(struct tree *tree, const span_list *spans, struct sf_arena *aren
     gather(tree, spans, &by_id, arena);
     SF_EACH (entry, &by_id) {
         struct node *node = entry->value;
-        struct node *parent = node->span.parent_id.len ? sf_map_get(&by_id, node->span.parent_id) : NULL;
+        struct node *parent =
+            node->span.parent_id.len ? sf_map_get(&by_id, node->span.parent_id) : NULL;
 
         node->is_orphan = node->span.parent_id.len && !parent;
         if (node->is_orphan)

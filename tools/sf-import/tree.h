@@ -4,7 +4,14 @@
 
 #include "span.h"
 
-enum meaning { PLUMBING, AGENT, GRAPH_NODE, MODEL_CALL, TOOL_CALL, HANDOFF };
+enum meaning {
+    PLUMBING,
+    AGENT,
+    GRAPH_NODE,
+    MODEL_CALL,
+    TOOL_CALL,
+    HANDOFF
+};
 
 struct node {
     struct span span;
@@ -21,7 +28,7 @@ struct node {
 
 struct tree {
     struct span header;
-    struct node root; /* stands for the trace */
+    struct node root;            /* stands for the trace */
     SF_VEC(struct node *) nodes; /* each after its parent */
     size_t missing_parents;
 };

@@ -1,10 +1,13 @@
 #include "values.h"
 
 #include "base/timestamp.h"
-#include "json/parse.h"
 #include "span.h"
+#include "json/parse.h"
 
-enum { DEEPEST_KEY = 16, LARGEST_INDEX = 100000 };
+enum {
+    DEEPEST_KEY = 16,
+    LARGEST_INDEX = 100000
+};
 
 bool is_given(const struct sf_json *value)
 {
@@ -83,7 +86,8 @@ struct sf_str error_text(struct sf_arena *arena, const struct sf_json *error)
         return SF_NO_STR;
     /* The OpenAI Agents SDK has a fixed message, and the cause below it. */
     error = sf_json_or(GIVEN(error, "data.error", "message"), error);
-    return error->type == SF_JSON_STRING ? sf_json_text(error) : sf_json_format(arena, error, SF_JSON_COMPACT);
+    return error->type == SF_JSON_STRING ? sf_json_text(error)
+                                         : sf_json_format(arena, error, SF_JSON_COMPACT);
 }
 
 static bool read_index(struct sf_str step, size_t *index)
@@ -100,12 +104,13 @@ static bool read_index(struct sf_str step, size_t *index)
 /* OpenInference names each item once more below its index: input_messages.0.message.role. */
 static bool is_filler(struct sf_str step)
 {
-    return sf_str_index(step, (const char *const[]){"message", "message_content", "tool_call", "tool", NULL}) >= 0;
+    return sf_str_index(step, (const char *const[]){"message", "message_content", "tool_call",
+                                                    "tool", NULL}) >= 0;
 }
 
 /* Returns `place` with `value` put at `path` below it. Only containers made here are changed. */
-static const struct sf_json *put_below(struct sf_arena *arena, const struct sf_json *place, struct sf_str path,
-                                       const struct sf_json *value, int depth)
+static const struct sf_json *put_below(struct sf_arena *arena, const struct sf_json *place,
+                                       struct sf_str path, const struct sf_json *value, int depth)
 {
     size_t index;
 
@@ -114,30 +119,36 @@ static const struct sf_json *put_below(struct sf_arena *arena, const struct sf_j
 
     struct sf_str step = sf_str_cut(&path, '.');
     if (read_index(step, &index)) {
-        struct sf_json *array = sf_json_is(place, SF_JSON_ARRAY) ? (struct sf_json *)place : sf_json_array(arena);
+        struct sf_json *array =
+            sf_json_is(place, SF_JSON_ARRAY) ? (struct sf_json *)place : sf_json_array(arena);
         struct sf_str rest = path;
 
         if (is_filler(sf_str_cut(&rest, '.')) && rest.ptr)
             path = rest;
         while (array->array.count <= index)
             sf_json_push(arena, array, NULL);
-        array->array.items[index] = put_below(arena, array->array.items[index], path, value, depth + 1);
+        array->array.items[index] =
+            put_below(arena, array->array.items[index], path, value, depth + 1);
         return array;
     }
 
-    struct sf_json *object = sf_json_is(place, SF_JSON_OBJECT) ? (struct sf_json *)place : sf_json_object(arena);
-    sf_json_put(arena, object, step, put_below(arena, sf_json_find(object, step), path, value, depth + 1));
+    struct sf_json *object =
+        sf_json_is(place, SF_JSON_OBJECT) ? (struct sf_json *)place : sf_json_object(arena);
+    sf_json_put(arena, object, step,
+                put_below(arena, sf_json_find(object, step), path, value, depth + 1));
     return object;
 }
 
-const struct sf_json *unflattened(struct sf_arena *arena, const struct sf_json *attributes, const char *prefix)
+const struct sf_json *unflattened(struct sf_arena *arena, const struct sf_json *attributes,
+                                  const char *prefix)
 {
     const struct sf_json *sparse = NULL;
 
     SF_EACH_MEMBER (member, attributes) {
         struct sf_str path = member->key;
 
-        if (sf_str_skip(&path, prefix) && sf_str_skip(&path, ".") && path.len && sf_is_digit(path.ptr[0]))
+        if (sf_str_skip(&path, prefix) && sf_str_skip(&path, ".") && path.len &&
+            sf_is_digit(path.ptr[0]))
             sparse = put_below(arena, sparse, path, member->value, 0);
     }
 

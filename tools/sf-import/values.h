@@ -27,6 +27,7 @@ int64_t time_of(const struct sf_json *value);
 struct sf_str error_text(struct sf_arena *arena, const struct sf_json *error);
 
 /* What the attributes "PREFIX.0.a.b" and so on stand for, as an array; NULL if there are none. */
-const struct sf_json *unflattened(struct sf_arena *arena, const struct sf_json *attributes, const char *prefix);
+const struct sf_json *unflattened(struct sf_arena *arena, const struct sf_json *attributes,
+                                  const char *prefix);
 
 #endif

@@ -10,7 +10,9 @@ static const struct {
     const char *values[8];
 } kinds[] = {
     /* OpenTelemetry's GenAI conventions */
-    {"gen_ai.operation.name", MODEL_CALL, {"chat", "text_completion", "completion", "generate_content", "call_llm"}},
+    {"gen_ai.operation.name",
+     MODEL_CALL,
+     {"chat", "text_completion", "completion", "generate_content", "call_llm"}},
     {"gen_ai.operation.name", TOOL_CALL, {"execute_tool"}},
     {"gen_ai.operation.name", AGENT, {"invoke_agent"}},
     {"gen_ai.operation.name", HANDOFF, {"agent_handoff", "handoff"}},
@@ -19,7 +21,9 @@ static const struct {
     {"openinference.span.kind", MODEL_CALL, {"LLM"}},
     {"openinference.span.kind", TOOL_CALL, {"TOOL"}},
     {"openinference.span.kind", AGENT, {"AGENT"}},
-    {"openinference.span.kind", PLUMBING, {"CHAIN", "RETRIEVER", "EMBEDDING", "RERANKER", "GUARDRAIL"}},
+    {"openinference.span.kind",
+     PLUMBING,
+     {"CHAIN", "RETRIEVER", "EMBEDDING", "RERANKER", "GUARDRAIL"}},
     /* OpenLLMetry */
     {"llm.request.type", MODEL_CALL, {"chat", "completion"}},
     {"llm.request.type", PLUMBING, {"embedding", "rerank"}},
@@ -32,7 +36,10 @@ static const struct {
     {"span.type", AGENT, {"agentic.invocation"}},
     {"span.type", HANDOFF, {"agentic.delegation"}},
     /* The Vercel AI SDK */
-    {"ai.operationId", MODEL_CALL, {"ai.generateText.doGenerate", "ai.streamText.doStream", "ai.generateObject.doGenerate", "ai.streamObject.doStream"}},
+    {"ai.operationId",
+     MODEL_CALL,
+     {"ai.generateText.doGenerate", "ai.streamText.doStream", "ai.generateObject.doGenerate",
+      "ai.streamObject.doStream"}},
     {"ai.operationId", TOOL_CALL, {"ai.toolCall"}},
     /* Langfuse, LangSmith, MLflow, Braintrust and the OpenAI Agents SDK */
     {"langfuse.observation.type", MODEL_CALL, {"generation"}},
@@ -46,16 +53,36 @@ static const struct {
 
 /* Names that a framework gives when the author gave none, and those of its own parts. */
 static const char *const default_names[] = {
-    "agent", "model", "tools", "invoke_agent", "unknown", "agent workflow", "openai agent", "strands agents",
-    "langgraph", "agentexecutor", "codeagent", "toolcallingagent", "reactagent", "functionagent",
-    "agentworkflow", "task", "crew", "team", "beeai-framework-main",
+    "agent",
+    "model",
+    "tools",
+    "invoke_agent",
+    "unknown",
+    "agent workflow",
+    "openai agent",
+    "strands agents",
+    "langgraph",
+    "agentexecutor",
+    "codeagent",
+    "toolcallingagent",
+    "reactagent",
+    "functionagent",
+    "agentworkflow",
+    "task",
+    "crew",
+    "team",
+    "beeai-framework-main",
 };
 
-static const char *const plumbing_prefixes[] = {"ChannelWrite", "ChannelRead", "Branch<", "Runnable", "__", "_write", "(merged"};
+static const char *const plumbing_prefixes[] = {
+    "ChannelWrite", "ChannelRead", "Branch<", "Runnable", "__", "_write", "(merged"};
 
 static const char *const graph_node_keys[] = {
-    "langgraph_node", "traceloop.association.properties.langgraph_node", "langsmith.metadata.langgraph_node",
-    "metadata.langgraph_node", NULL,
+    "langgraph_node",
+    "traceloop.association.properties.langgraph_node",
+    "langsmith.metadata.langgraph_node",
+    "metadata.langgraph_node",
+    NULL,
 };
 
 static bool is_plumbing_name(struct sf_str name)
@@ -94,15 +121,19 @@ static struct sf_str if_chosen(struct sf_str name)
 /* A span's title without the words that instrumentations put around a name. */
 static struct sf_str bare_title(struct sf_str title)
 {
-    static const char *const before[] = {"invoke_agent ", "agent_run ", "execute_tool ", "execute_task ", "running tool: ", "Tool: "};
-    static const char *const after[] = {" run", ".agent", ".tool", ".task", ".run", ".arun", "._execute_core"};
+    static const char *const before[] = {"invoke_agent ", "agent_run ",     "execute_tool ",
+                                         "execute_task ", "running tool: ", "Tool: "};
+    static const char *const after[] = {" run", ".agent", ".tool",         ".task",
+                                        ".run", ".arun",  "._execute_core"};
 
     for (size_t i = 0; i < SF_COUNT(before); i++)
         sf_str_skip(&title, before[i]);
     for (size_t i = 0; i < SF_COUNT(after); i++)
         if (sf_str_ends(title, after[i]))
             title.len -= strlen(after[i]);
-    return sf_str_starts(title, "[") && sf_str_ends(title, "]") ? sf_str_slice(title, 1, title.len - 1) : title;
+    return sf_str_starts(title, "[") && sf_str_ends(title, "]")
+               ? sf_str_slice(title, 1, title.len - 1)
+               : title;
 }
 
 static bool is_listed(struct sf_str word, const char *const *values)
@@ -136,7 +167,9 @@ static enum meaning meaning_by_clues(const struct node *node)
         return TOOL_CALL;
     if (agent.len && span->name.len > agent.len && sf_str_equal(bare_title(span->name), agent))
         return AGENT;
-    if (SPAN_FIRST(span, "gen_ai.request.model") && SPAN_FIRST(span, "gcp.vertex.agent.llm_request", "gen_ai.prompt.0.role", "gen_ai.input.messages"))
+    if (SPAN_FIRST(span, "gen_ai.request.model") &&
+        SPAN_FIRST(span, "gcp.vertex.agent.llm_request", "gen_ai.prompt.0.role",
+                   "gen_ai.input.messages"))
         return MODEL_CALL;
     /* Before Langfuse had a type for tools, they were the spans below LangGraph's tool node. */
     if (sf_str_is(span->type, "SPAN") && sf_str_is(node->parent->span.name, "tools") &&
@@ -163,12 +196,18 @@ static enum meaning meaning_of(const struct node *node)
 static void name_agent(struct node *node, struct sf_arena *arena)
 {
     const struct span *span = &node->span;
-    struct sf_str name = sf_str_or(named_agent(span), SPAN_TEXT(span, "graph.node.id", "entity.1.name", "traceloop.entity.name"));
+    struct sf_str name =
+        sf_str_or(named_agent(span),
+                  SPAN_TEXT(span, "graph.node.id", "entity.1.name", "traceloop.entity.name"));
     struct sf_str title = bare_title(span->name);
 
     /* CrewAI names the role only in the repr of its agent. */
     if (!name.len && sf_str_ends(span->name, "._execute_core"))
-        name = repr_field(arena, sf_json_get_text(decoded(arena, sf_json_or(span->input, SPAN_FIRST(span, "input.value"))), "agent"), "role");
+        name = repr_field(
+            arena,
+            sf_json_get_text(
+                decoded(arena, sf_json_or(span->input, SPAN_FIRST(span, "input.value"))), "agent"),
+            "role");
     node->is_named_outright = name.len > 0;
     /* A title that still has a dot is the path of some code. */
     node->label = if_chosen(name.len || sf_str_contains(title, ".") ? name : title);
@@ -182,7 +221,9 @@ static void name_tool(struct node *node)
     struct sf_str title = span->name;
     struct sf_str emitter = SPAN_TEXT(span, "target");
 
-    node->label = sf_str_or(SPAN_TEXT(span, "gen_ai.tool.name", "tool.name", "ai.toolCall.name", "traceloop.entity.name", "entity.1.name"), bare_title(title));
+    node->label = sf_str_or(SPAN_TEXT(span, "gen_ai.tool.name", "tool.name", "ai.toolCall.name",
+                                      "traceloop.entity.name", "entity.1.name"),
+                            bare_title(title));
     if (sf_str_skip(&title, "handoff to ")) {
         node->meaning = HANDOFF;
         node->label = title;
@@ -193,7 +234,8 @@ static void name_tool(struct node *node)
         for (struct sf_str part; (part = sf_str_cut(&emitter, '.')).ptr && emitter.ptr;)
             node->label = part;
     }
-    if (!node->label.len || is_plumbing_name(node->label) || (sf_str_is(span->name, "handoff") && !SPAN_FIRST(span, "tool.name")))
+    if (!node->label.len || is_plumbing_name(node->label) ||
+        (sf_str_is(span->name, "handoff") && !SPAN_FIRST(span, "tool.name")))
         node->meaning = PLUMBING;
 }
 
@@ -217,6 +259,10 @@ void vocabulary_classify(struct node *node, struct sf_arena *arena)
             node->meaning = node->label.len ? GRAPH_NODE : PLUMBING;
     } else if (node->meaning == TOOL_CALL) {
         name_tool(node);
+    } else if (node->meaning == MODEL_CALL &&
+               sf_str_starts(SPAN_TEXT(span, "target"), "backend.")) {
+        /* BeeAI again: only the start of a model call is always there. */
+        node->meaning = sf_str_ends(SPAN_TEXT(span, "target"), ".start") ? MODEL_CALL : PLUMBING;
     } else if (node->meaning == HANDOFF) {
         node->label = SPAN_TEXT(span, "gen_ai.handoff.to_agent", "entity.1.to_agent");
         node->meaning = node->label.len ? HANDOFF : PLUMBING;
@@ -226,18 +272,16 @@ void vocabulary_classify(struct node *node, struct sf_arena *arena)
 struct sf_str vocabulary_role_hint(const struct node *node)
 {
     struct sf_str path = SPAN_TEXT(&node->span, "langgraph_checkpoint_ns");
-    struct sf_str outermost = sf_str_or(sf_str_cut(&path, ':'), sf_json_text(span_first(&node->span, graph_node_keys)));
+    struct sf_str outermost =
+        sf_str_or(sf_str_cut(&path, ':'), sf_json_text(span_first(&node->span, graph_node_keys)));
 
-    /* Below a span that was exported, only that span is believed. */
-    for (; !node->is_orphan; node = node->parent)
-        if (!node->parent)
-            return SF_NO_STR;
     return if_chosen(sf_str_or(outermost, SPAN_TEXT(&node->span, "gen_ai.agent.name")));
 }
 
 struct sf_str vocabulary_graph_step(const struct node *node)
 {
-    return id_text(SPAN_FIRST(&node->span, "langgraph_step", "traceloop.association.properties.langgraph_step"));
+    return id_text(SPAN_FIRST(&node->span, "langgraph_step",
+                              "traceloop.association.properties.langgraph_step"));
 }
 
 /* The class that a message such as "ValueError: bad id" or "ValueError('bad id')" begins with. */
@@ -247,19 +291,26 @@ static struct sf_str leading_class(struct sf_str message)
 
     while (len < message.len && (sf_is_alnum(message.ptr[len]) || message.ptr[len] == '_'))
         len++;
-    return len && len < message.len && sf_is_upper(message.ptr[0]) && sf_is_one_of(message.ptr[len], ":(") ? sf_str_slice(message, 0, len) : SF_NO_STR;
+    return len && len < message.len && sf_is_upper(message.ptr[0]) &&
+                   sf_is_one_of(message.ptr[len], ":(")
+               ? sf_str_slice(message, 0, len)
+               : SF_NO_STR;
 }
 
 const struct sf_json *vocabulary_failure(const struct span *span, struct sf_arena *arena)
 {
-    static const char *const steering[] = {"ParentCommand", "GraphInterrupt", "NodeInterrupt", NULL};
+    static const char *const steering[] = {"ParentCommand", "GraphInterrupt", "NodeInterrupt",
+                                           NULL};
 
     if (!span->error.ptr)
         return NULL;
 
     const struct sf_json *exception = span_event(span, "exception");
-    struct sf_str message = sf_str_or(sf_json_get_text(exception, "exception.message"), span->error);
-    struct sf_str path = sf_str_or(sf_json_get_text(exception, "exception.type"), sf_str_or(SPAN_TEXT(span, "error.type"), leading_class(span->error)));
+    struct sf_str message =
+        sf_str_or(sf_json_get_text(exception, "exception.message"), span->error);
+    struct sf_str path =
+        sf_str_or(sf_json_get_text(exception, "exception.type"),
+                  sf_str_or(SPAN_TEXT(span, "error.type"), leading_class(span->error)));
     struct sf_str type = SF_NO_STR;
 
     while (path.ptr)

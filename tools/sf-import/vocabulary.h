@@ -7,13 +7,15 @@
 /* Set the node's meaning and label. Its parent's must be set. */
 void vocabulary_classify(struct node *node, struct sf_arena *arena);
 
-/* The role that a call's own attributes name, for when no span of that role was exported; or absent. */
+/* The role that a call's own attributes name, for when no span of that role was exported; or
+ * absent. */
 struct sf_str vocabulary_role_hint(const struct node *node);
 
 /* LangGraph's count of steps, which nodes that run side by side share; or absent. */
 struct sf_str vocabulary_graph_step(const struct node *node);
 
-/* {"error_type","message"} if the span failed, else NULL. An error that only steers a graph is none. */
+/* {"error_type","message"} if the span failed, else NULL. An error that only steers a graph is
+ * none. */
 const struct sf_json *vocabulary_failure(const struct span *span, struct sf_arena *arena);
 
 #endif

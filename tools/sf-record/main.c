@@ -42,6 +42,7 @@ static int prepare(struct job *job, struct sf_cli *cli, struct sf_err *err)
     if (sf_json_depth(job->session.input) > SF_PAYLOAD_DEPTH_LIMIT)
         return sf_invalid(err, "too_deep", "--input is nested deeper than the limit of 255");
     job->recorder.redactor.level = (enum sf_redact_level)job->level;
+    sf_redactor_learn_variables(&job->recorder.redactor, environ);
     if (!job->recorder.target)
         job->recorder.target = default_path(job, run_id, &cli->arena);
     job->session.recorder = &job->recorder;

@@ -16,6 +16,8 @@ from ._values import Serializer, to_json_value
 P = ParamSpec("P")
 R = TypeVar("R")
 
+CANCELLATION_PATIENCE = 120  # seconds
+
 
 class ReplayPolicy(str, enum.Enum):
     FROZEN = "frozen"
@@ -35,7 +37,7 @@ def model_event(model: str, provider: str | None, policy: ReplayPolicy | str) ->
 
 
 class Call:
-    """One call, announced. As a context, it is the parent of what happens within and reports errors."""
+    """An announced call. As a context, it is the parent of what happens within."""
 
     def __init__(
         self,
@@ -97,6 +99,12 @@ class Call:
 
     async def make_async(self, function: Callable[[], Awaitable[Any]]) -> Any:
         if not self.must_execute:
+            import asyncio  # loaded already, since this is running
+
+            # Other tasks get their turn, as they did while the real call ran. A call that was
+            # cancelled, as by wait_for, waits to be cancelled again.
+            was_cancelled = self._answer.get("error_type") == "CancelledError"
+            await asyncio.sleep(CANCELLATION_PATIENCE if was_cancelled else 0)
             return self.recorded()
         with self:
             value = await function()

@@ -13,7 +13,7 @@ from typing import Any
 from . import _scope
 from ._link import Link
 from ._values import to_json_value
-from .errors import ReplayError
+from .errors import ReplayError, SessionError
 from .recorder import claim_the_hosts_run, end_run, run_input
 
 
@@ -50,6 +50,10 @@ def arguments_for(spec: str, function: Callable[..., Any]) -> tuple[Any, ...]:
             continue
         except ValueError:  # it has no signature to go by
             pass
+        if given is not None and not arguments:
+            print(
+                f"warning: {spec} takes no argument, so it is not given the input", file=sys.stderr
+            )
         return arguments
     raise EntrypointError(f"entrypoint {spec!r} is not callable with no argument, or with one")
 
@@ -87,10 +91,13 @@ def main(spec: str, link: Link) -> None:
                     print(f"  at {frame.filename}:{frame.lineno}, in {frame.name}", file=sys.stderr)
         end_run(link, None, error)
     else:
-        end_run(link, output, None)
+        end_run(link, link.output if output is None else output, None)
 
 
 if __name__ == "__main__":
     if (host := _scope.host()) is None:
         sys.exit("this module is run by sf-record and sf-replay, for --entrypoint")
-    main(sys.argv[1], host.link)
+    try:
+        main(sys.argv[1], host.link)
+    except SessionError as lost:
+        sys.exit(str(lost))

@@ -7,6 +7,10 @@ import contextlib
 from typing import Any
 
 from . import errors
+from ._values import to_json_value
+
+# Agents branch on these, so a replayed failure has them too.
+_KEPT_ATTRIBUTES = ("code", "status", "status_code", "errno", "returncode")
 
 
 def _qualified(cls: type) -> str:
@@ -21,7 +25,13 @@ def describe(error: BaseException) -> dict[str, Any]:
 
 
 def error_event(error: BaseException, parent: str | None) -> dict[str, Any]:
-    details = {"class": _qualified(type(error))}
+    details: dict[str, Any] = {"class": _qualified(type(error))}
+    if not str(error):
+        details["has_message"] = False
+    for name in _KEPT_ATTRIBUTES:
+        with contextlib.suppress(Exception):  # it may be a property that fails
+            if type(value := getattr(error, name)) in (int, str):
+                details.setdefault("attributes", {})[name] = to_json_value(value)
     return {"type": "error", "parent_id": parent, **describe(error), "details": details}
 
 
@@ -50,9 +60,8 @@ def recorded_failure(kind: str, name: str, answer: dict[str, Any]) -> Exception:
     plain = errors.RecordedDependencyError(
         kind=kind, name=name, error_type=error_type, message=message
     )
-    originals = _original_classes(
-        error_type, details.get("class") if isinstance(details, dict) else None
-    )
+    details = details if isinstance(details, dict) else {}
+    originals = _original_classes(error_type, details.get("class"))
     if not originals:
         return plain
     try:
@@ -63,8 +72,10 @@ def recorded_failure(kind: str, name: str, answer: dict[str, Any]) -> Exception:
         error: Exception = layout.__new__(cls)
     except TypeError:  # the class cannot be subclassed
         return plain
-    error.args = (message,)
-    for attribute, value in vars(plain).items():
+    error.args = (message if details.get("has_message", True) else "",)
+    given = details.get("attributes")
+    kept = {key: given[key] for key in _KEPT_ATTRIBUTES if isinstance(given, dict) and key in given}
+    for attribute, value in {**vars(plain), **kept}.items():
         with contextlib.suppress(AttributeError):
             setattr(error, attribute, value)
     return error

@@ -33,6 +33,7 @@ class Link:
         self.is_replay = is_replay
         self.path = path
         self.serializer = serializer
+        self.output: Any = None  # what a record() block that joined this session has set
         self._local = threading.local()
 
     def send(self, event: dict[str, Any]) -> None:

@@ -129,9 +129,9 @@ def _follow_children() -> None:
 
     @functools.wraps(popen)
     def popen_in_scope(process: Any, *args: Any, **kwargs: Any) -> None:
-        scope = inherited()
+        scope = inherited() or (None if _sessions else host())
         variables = os.environ if kwargs.get("env") is None else kwargs["env"]
-        if scope is not None and "SF_SOCKET" in variables and len(args) <= 10:
+        if scope is not None and len(args) <= 10:
             place = {"SF_SOCKET": scope.link.path, "SF_PARENT": scope.parent or ""}
             kwargs["env"] = {**variables, **place}
         popen(process, *args, **kwargs)

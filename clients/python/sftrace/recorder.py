@@ -145,6 +145,7 @@ class RecordingSession:
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         scope, self._scope = self._active(), None
         try:
+            scope.link.output = self._output
             if self._ends_run:
                 end_run(scope.link, self._output, error)
         finally:

@@ -48,7 +48,9 @@ static struct span read_span(const struct sf_json *record, struct sf_arena *aren
 
 static void read_record(const struct sf_json *record, struct reading *reading)
 {
-    SF_PUSH(reading->arena, &reading->spans, is_trace(record) ? read_trace(record, reading->arena) : read_span(record, reading->arena));
+    SF_PUSH(reading->arena, &reading->spans,
+            is_trace(record) ? read_trace(record, reading->arena)
+                             : read_span(record, reading->arena));
 }
 
 const struct format agents_sdk_format = {"openai-agents", recognizes, read_record};

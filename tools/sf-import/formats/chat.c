@@ -1,4 +1,5 @@
-/* Plain OpenAI and Anthropic transcripts: each assistant message is a model call, and may have run tools. */
+/* Plain OpenAI and Anthropic transcripts: each assistant message is a model call, and may have run
+ * tools. */
 #include "formats.h"
 #include "trace/conversation.h"
 #include "trace/run.h"
@@ -12,7 +13,8 @@ struct transcript {
 
 static const struct sf_json *messages_of(const struct sf_json *record)
 {
-    const struct sf_json *messages = SF_JSON_FIRST(record, "messages", "traj", "trajectory", "conversation");
+    const struct sf_json *messages =
+        SF_JSON_FIRST(record, "messages", "traj", "trajectory", "conversation");
 
     return sf_json_get(sf_json_at(messages, 0), "role") ? messages : NULL;
 }
@@ -98,7 +100,8 @@ static void add_tool_calls(const struct transcript *transcript, size_t at)
 
     SF_EACH (call, &calls) {
         const struct sf_json *result = take_result(results, call->id);
-        struct span span = new_span(transcript, "tool", sf_arena_printf(arena, "m%zu.%td", at, call - calls.items));
+        struct span span = new_span(transcript, "tool",
+                                    sf_arena_printf(arena, "m%zu.%td", at, call - calls.items));
 
         if (!result)
             continue;

@@ -2,7 +2,8 @@
 
 /* The more particular come first. */
 static const struct format *const formats[] = {
-    &agents_sdk_format, &mlflow_format, &braintrust_format, &langsmith_format, &langfuse_format, &otel_format, &chat_format,
+    &agents_sdk_format, &mlflow_format, &braintrust_format, &langsmith_format,
+    &langfuse_format,   &otel_format,   &chat_format,
 };
 
 const struct format *format_named(const char *name)

@@ -1,4 +1,5 @@
-/* Langfuse: a trace with its observations, in camelCase or snake_case, or one observation a line. */
+/* Langfuse: a trace with its observations, in camelCase or snake_case, or one observation a line.
+ */
 #include "formats.h"
 
 static bool is_observation(const struct sf_json *record)
@@ -73,9 +74,11 @@ static struct span read_observation(const struct sf_json *record, struct sf_aren
     span.type = sf_json_get_text(record, "type");
     span.model = sf_json_text(GIVEN(record, "model", "providedModelName", "provided_model_name"));
     span.usage = sf_json_count(usage) ? usage : sf_json_get(record, "usage");
-    span.cost = GIVEN(record, "costDetails.total", "cost_details.total", "calculatedTotalCost", "calculated_total_cost", "totalCost", "total_cost");
+    span.cost = GIVEN(record, "costDetails.total", "cost_details.total", "calculatedTotalCost",
+                      "calculated_total_cost", "totalCost", "total_cost");
     if (sf_str_is(sf_json_get_text(record, "level"), "ERROR"))
-        span.error = sf_str_or(sf_json_text(GIVEN(record, "statusMessage", "status_message")), SF_STR(""));
+        span.error =
+            sf_str_or(sf_json_text(GIVEN(record, "statusMessage", "status_message")), SF_STR(""));
     return span;
 }
 
@@ -83,7 +86,9 @@ static void read_record(const struct sf_json *record, struct reading *reading)
 {
     struct sf_arena *arena = reading->arena;
     const struct sf_json *trace = sf_json_or(sf_json_get(record, "trace"), record);
-    const struct sf_json *observations = SF_JSON_FIRST(record, "observations.0") ? sf_json_get(record, "observations") : sf_json_get(trace, "observations");
+    const struct sf_json *observations = SF_JSON_FIRST(record, "observations.0")
+                                             ? sf_json_get(record, "observations")
+                                             : sf_json_get(trace, "observations");
 
     if (!observations && is_observation(record)) {
         struct span span = read_observation(record, arena);
@@ -94,7 +99,8 @@ static void read_record(const struct sf_json *record, struct reading *reading)
     }
 
     struct span header = read_common(trace, arena);
-    header.trace_id = id_text(sf_json_or(GIVEN(trace, "id"), GIVEN(observations, "0.traceId", "0.trace_id")));
+    header.trace_id =
+        id_text(sf_json_or(GIVEN(trace, "id"), GIVEN(observations, "0.traceId", "0.trace_id")));
     add_trace_facts(&header, trace, arena);
     span_set(&header, "trace.metadata", decoded(arena, sf_json_get(trace, "metadata")), arena);
     SF_PUSH(arena, &reading->spans, header);

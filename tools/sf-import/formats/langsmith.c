@@ -12,28 +12,35 @@ static const struct sf_json *unboxed(const struct sf_json *value, const char *ke
     return sf_json_count(value) == 1 && sf_json_get(value, key) ? sf_json_get(value, key) : value;
 }
 
-static void read_run(const struct sf_json *record, const struct span *parent, struct reading *reading)
+static void read_run(const struct sf_json *record, const struct span *parent,
+                     struct reading *reading)
 {
     struct sf_arena *arena = reading->arena;
     struct span span = span_new(arena);
 
     span.id = sf_str_or(id_text(sf_json_get(record, "id")), SF_STR(""));
     span.parent_id = parent ? parent->id : id_text(sf_json_get(record, "parent_run_id"));
-    span.trace_id = parent ? parent->trace_id : sf_str_or(id_text(sf_json_get(record, "trace_id")), span.parent_id.ptr ? SF_NO_STR : span.id);
+    span.trace_id = parent ? parent->trace_id
+                           : sf_str_or(id_text(sf_json_get(record, "trace_id")),
+                                       span.parent_id.ptr ? SF_NO_STR : span.id);
     span.name = sf_json_get_text(record, "name");
     span.type = sf_json_get_text(record, "run_type");
     span.start = time_of(sf_json_get(record, "start_time"));
     span.end = time_of(sf_json_get(record, "end_time"));
     span.error = error_text(arena, sf_json_get(record, "error"));
     span.input = sf_json_get(record, "inputs");
-    span.output = sf_json_count(sf_json_get(record, "outputs")) ? unboxed(sf_json_get(record, "outputs"), "output") : NULL;
+    span.output = sf_json_count(sf_json_get(record, "outputs"))
+                      ? unboxed(sf_json_get(record, "outputs"), "output")
+                      : NULL;
     span.usage = GIVEN(record, "total_tokens") ? record : NULL;
     span.cost = GIVEN(record, "total_cost");
     span_add_attributes(&span, sf_json_dig(record, "extra.metadata"), arena);
     span_set(&span, "invocation_params", sf_json_dig(record, "extra.invocation_params"), arena);
     span_set(&span, "tool_call_id", sf_json_dig(record, "extra.tool_call_id"), arena);
     span_set(&span, "langsmith.span.kind", sf_json_get(record, "run_type"), arena);
-    span_set(&span, "trace.project", GIVEN(record, "session_name", "extra.metadata.LANGSMITH_PROJECT", "session_id"), arena);
+    span_set(&span, "trace.project",
+             GIVEN(record, "session_name", "extra.metadata.LANGSMITH_PROJECT", "session_id"),
+             arena);
     if (!span.parent_id.ptr) {
         span_set(&span, "trace.metadata", sf_json_dig(record, "extra.metadata"), arena);
         span_set(&span, "trace.tags", sf_json_get(record, "tags"), arena);

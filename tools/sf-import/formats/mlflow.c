@@ -41,9 +41,13 @@ static void read_record(const struct sf_json *record, struct reading *reading)
     span_set(&header, "user.id", sf_json_get(metadata, "mlflow.trace.user"), arena);
     span_set(&header, "trace.release", sf_json_get(metadata, "mlflow.source.git.commit"), arena);
 
-    struct sf_str experiment = id_text(GIVEN(info, "trace_location.mlflow_experiment.experiment_id", "experiment_id"));
+    struct sf_str experiment =
+        id_text(GIVEN(info, "trace_location.mlflow_experiment.experiment_id", "experiment_id"));
     if (experiment.ptr)
-        span_set(&header, "trace.project", sf_json_cstring(arena, sf_arena_printf(arena, "experiment-%.*s", SF_FMT(experiment))), arena);
+        span_set(
+            &header, "trace.project",
+            sf_json_cstring(arena, sf_arena_printf(arena, "experiment-%.*s", SF_FMT(experiment))),
+            arena);
     SF_PUSH(arena, &reading->spans, header);
     SF_EACH_ITEM (span, sf_json_dig(record, "data.spans"))
         SF_PUSH(arena, &reading->spans, read_span(span, arena));
