@@ -43,6 +43,7 @@ struct argument {
 struct example {
     const struct sf_json *arguments, *response, *error, *observed_at;
     size_t count;
+    struct sf_json *places; /* NULL while it has been seen only with nothing before it */
 };
 
 struct tool {

@@ -14,6 +14,7 @@ struct run_state {
     struct sf_run *run;
     struct sf_redactor redactor;
     struct sf_call_queue tool_calls;
+    struct sf_timeline timeline;
     struct role *own_role;   /* the one named after the agent, once something belongs to it */
     struct role *top_role;   /* the latest at the top level */
     struct role *exit_role;  /* that of run_end */
@@ -139,7 +140,7 @@ static int observe_answered_call(void *context, const struct sf_call *call, stru
 
     (void)err;
     tool_add_call(sf_map_get(&state->agent->tools, sf_json_text(call->request->name)), state->model,
-                  call);
+                  call, &state->timeline);
     return 0;
 }
 
@@ -207,6 +208,7 @@ static void release_run(void *context, struct sf_run *run)
 
     (void)context;
     sf_call_queue_release(&state->tool_calls);
+    sf_arena_release(&state->timeline.arena);
     sf_redactor_release(&state->redactor);
 }
 

@@ -16,8 +16,35 @@ void tool_declare(struct tool *tool, struct sf_arena *arena,
     tool->declared = declared;
 }
 
+static const struct sf_json *first_place(struct sf_arena *arena)
+{
+    return sf_json_parse(arena, SF_STR("{\"after\":[],\"repeat\":0}"), NULL);
+}
+
+/* Call it before the example's count goes up. */
+static void add_place(struct example *example, const struct sf_json *place, struct sf_arena *arena)
+{
+    enum {
+        MOST_PLACES = 32
+    };
+
+    if (!example->places) {
+        if (!sf_json_count(sf_json_get(place, "after")) &&
+            !sf_count_or(sf_json_get(place, "repeat"), 0))
+            return;
+        example->places = sf_json_array(arena);
+        if (example->count)
+            sf_json_push(arena, example->places, first_place(arena));
+    }
+    SF_EACH_ITEM (known, example->places)
+        if (sf_json_equal(known, place))
+            return;
+    if (sf_json_count(example->places) < MOST_PLACES)
+        sf_json_push(arena, example->places, sf_json_copy(arena, place));
+}
+
 static void add_example(struct tool *tool, struct model *model, struct example seen,
-                        struct sf_arena *scratch)
+                        const struct sf_json *place, struct sf_arena *scratch)
 {
     struct sf_arena *arena = &model->arena;
     struct sf_json *identity = sf_json_array(scratch);
@@ -39,10 +66,12 @@ static void add_example(struct tool *tool, struct model *model, struct example s
         example->error = sf_json_copy(arena, seen.error);
         example->observed_at = sf_json_copy(arena, seen.observed_at);
     }
+    add_place(example, place, arena);
     example->count++;
 }
 
-void tool_add_call(struct tool *tool, struct model *model, const struct sf_call *call)
+void tool_add_call(struct tool *tool, struct model *model, const struct sf_call *call,
+                   struct sf_timeline *timeline)
 {
     struct sf_arena *arena = &model->arena;
     struct sf_arena scratch = {0};
@@ -53,6 +82,9 @@ void tool_add_call(struct tool *tool, struct model *model, const struct sf_call 
         .observed_at = call->request->timestamp,
     };
 
+    const struct sf_json *place =
+        sf_timeline_add(timeline, &scratch, sf_json_text(call->request->name), seen.arguments);
+
     tool->calls++;
     SF_EACH_MEMBER (member, seen.arguments)
         argument_add(SF_MAP_ENSURE(&tool->arguments, arena, member->key, struct argument), arena,
@@ -60,7 +92,7 @@ void tool_add_call(struct tool *tool, struct model *model, const struct sf_call 
     if (sf_call_has_outcome(call)) {
         SF_EACH_MEMBER (member, seen.error ? NULL : seen.response)
             sf_map_add(&tool->response_keys, arena, member->key);
-        add_example(tool, model, seen, &scratch);
+        add_example(tool, model, seen, place, &scratch);
     } else {
         tool->unanswered++;
     }
@@ -77,6 +109,8 @@ static const struct sf_json *example_to_json(const struct example *example, stru
         sf_json_set(arena, object, "error", example->error);
     sf_json_set(arena, object, "observed_at", example->observed_at);
     sf_json_set_count(arena, object, "count", example->count);
+    if (example->places)
+        sf_json_set(arena, object, "places", example->places);
     return object;
 }
 

@@ -3,6 +3,7 @@
 #define SF_RECONSTRUCT_TOOL_H
 
 #include "model.h"
+#include "system/timeline.h"
 #include "trace/call.h"
 #include "trace/conversation.h"
 
@@ -10,7 +11,9 @@
 void tool_declare(struct tool *tool, struct sf_arena *arena,
                   const struct sf_declared_tool *declaration);
 
-void tool_add_call(struct tool *tool, struct model *model, const struct sf_call *call);
+/* `timeline` is that of the call's run. */
+void tool_add_call(struct tool *tool, struct model *model, const struct sf_call *call,
+                   struct sf_timeline *timeline);
 
 const struct sf_json *tool_to_json(const struct tool *tool, struct sf_str name,
                                    struct sf_arena *arena);

@@ -13,6 +13,7 @@ struct job {
     struct sf_session session;
     struct expectations expected;
     const char *mode;
+    const char *system_path;
     const char *output_path;
     const char *trajectory_path;
     bool wants_text;
@@ -25,14 +26,18 @@ static int check_options(struct job *job, const struct sf_cli *cli, struct sf_er
 
     if (cli->operands.count != 1 || strcmp(cli->operands.items[0], "-") == 0)
         return sf_usage(err, "name one bundle; an agent's command goes after --");
-    if (mode < 0 || mode == SF_DERIVED)
-        return sf_usage(err, "Invalid replay mode '%s'. Use frozen, live, forbidden or manual",
+    if (mode < 0)
+        return sf_usage(err,
+                        "Invalid replay mode '%s'. Use frozen, live, forbidden, manual or derived",
                         job->mode);
     replayer->mode = (enum sf_policy)mode;
     if (replayer->live_tools.count && mode != SF_LIVE)
         return sf_usage(err, "--allow-live-tool needs --mode live");
-    if (replayer->live_models.count && mode != SF_FROZEN)
-        return sf_usage(err, "--live-llm needs --mode frozen");
+    if (replayer->live_models.count && mode != SF_FROZEN && mode != SF_DERIVED)
+        return sf_usage(err, "--live-llm needs --mode frozen or derived");
+    if (mode != SF_DERIVED &&
+        (job->system_path || replayer->derived.matcher.stubs.count || replayer->derived.raises))
+        return sf_usage(err, "--system, --stub and --on-unavailable need --mode derived");
     return sf_host_check(&job->host, cli, err);
 }
 
@@ -45,6 +50,8 @@ static int load(struct job *job, struct sf_cli *cli, struct sf_err *err)
         return -1;
     if (job->trajectory_path &&
         !(job->expected.trajectory = sf_trajectory_load(&cli->arena, job->trajectory_path, err)))
+        return -1;
+    if (sf_matcher_open(&job->replayer.derived.matcher, job->system_path, err) < 0)
         return -1;
     job->expected.success |= job->expected.output != NULL;
     recording->checks_hashes = true;
@@ -101,14 +108,21 @@ static int replay(struct job *job, struct sf_cli *cli, struct sf_err *err)
 
 int main(int argc, char **argv)
 {
-    struct job job = {.mode = "frozen",
+    struct job job = {.replayer.derived.matcher = SF_MATCHER_DEFAULTS,
+                      .mode = "frozen",
                       .host = {.agent_stdout = STDERR_FILENO, .purpose = "replay"}};
     const struct sf_option table[] = {
-        {"mode", "MODE", "frozen (the default), live, forbidden or manual", .text = &job.mode},
+        {"mode", "MODE", "frozen (the default), live, forbidden, manual or derived",
+         .text = &job.mode},
         {"allow-live-tool", "NAME|all", "in live mode, let this tool really run",
          .list = &job.replayer.live_tools},
         {"live-llm", "MODEL|all", "ask this model for real, with any input",
          .list = &job.replayer.live_models},
+        {"system", "SYSTEM", "in derived mode, where further answers come from",
+         .text = &job.system_path},
+        SF_MATCHER_OPTIONS(&job.replayer.derived.matcher),
+        {"on-unavailable", "return|raise", "tell the agent that there is no answer, or diverge",
+         .choice = &job.replayer.derived.raises, .choices = sf_miss_actions},
         {"expect-output", "FILE", "the run must give this JSON, not the recorded output",
          .text = &job.output_path},
         {"expect-trajectory", "FILE", "rules about the calls that it makes",

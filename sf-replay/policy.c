@@ -129,15 +129,32 @@ static struct sf_answer ask(struct replayer *replayer, const struct sf_event *li
                   arena);
 }
 
+static bool has_policy(const struct sf_event *recorded, const struct sf_event *live,
+                       enum sf_policy policy)
+{
+    return sf_event_policy(recorded) == policy || sf_event_policy(live) == policy;
+}
+
+const struct sf_json *policy_hold_back(const struct replayer *replayer,
+                                       const struct sf_event *recorded, const struct sf_event *live,
+                                       struct sf_arena *arena)
+{
+    if (has_policy(recorded, live, SF_FORBIDDEN))
+        return refusal(replayer, live, "its replay policy is forbidden", arena);
+    if (replayer->mode == SF_DERIVED && has_policy(recorded, live, SF_MANUAL))
+        return refusal(replayer, live, "its replay policy is manual, and derived mode does not ask",
+                       arena);
+    return NULL;
+}
+
 struct sf_answer policy_decide(struct replayer *replayer, const struct sf_event *recorded,
                                const struct sf_event *live, struct sf_arena *arena)
 {
-    enum sf_policy then = sf_event_policy(recorded);
-    enum sf_policy now = sf_event_policy(live);
+    const struct sf_json *why = policy_hold_back(replayer, recorded, live, arena);
 
-    if (then == SF_FORBIDDEN || now == SF_FORBIDDEN)
-        return refuse(replayer, live, "its replay policy is forbidden", arena);
-    if (replayer->mode == SF_MANUAL || then == SF_MANUAL || now == SF_MANUAL)
+    if (why)
+        return (struct sf_answer){.action = SF_DIVERGED, .body = why};
+    if (replayer->mode == SF_MANUAL || has_policy(recorded, live, SF_MANUAL))
         return ask(replayer, live, arena);
     if (replayer->mode != SF_LIVE)
         return (struct sf_answer){.action = policy_frees_input(replayer, live, arena) ? SF_EXECUTE

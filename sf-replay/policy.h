@@ -15,6 +15,12 @@ const struct sf_json *policy_refuse_all(const struct replayer *replayer,
 bool policy_frees_input(const struct replayer *replayer, const struct sf_event *request,
                         struct sf_arena *arena);
 
+/* The divergence, if either call's own policy forbids it, or in derived mode needs asking; else
+ * NULL. */
+const struct sf_json *policy_hold_back(const struct replayer *replayer,
+                                       const struct sf_event *recorded, const struct sf_event *live,
+                                       struct sf_arena *arena);
+
 /* For a call that matches: SF_EXECUTE, SF_DIVERGED, or SF_RETURN to mean "from the recording". */
 struct sf_answer policy_decide(struct replayer *replayer, const struct sf_event *recorded,
                                const struct sf_event *live, struct sf_arena *arena);

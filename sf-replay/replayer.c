@@ -29,6 +29,8 @@ int replayer_begin(struct replayer *replayer, struct sf_err *err)
     SF_EACH (event, &replayer->recording.events)
         if (sf_str_contains(sf_json_text((*event)->message), SF_REDACTED))
             SF_PUSH(&replayer->arena, &replayer->redacted_messages, (*event)->message);
+    if (replayer->mode == SF_DERIVED)
+        derived_begin(replayer);
     if (issues->list.count) {
         const struct sf_issue *first = &issues->list.items[0];
         const char *code = first->event_id ? "invalid_fingerprint" : first->code;
@@ -91,7 +93,7 @@ const struct sf_json *replayer_leftovers(const struct replayer *replayer, struct
     const struct sf_json *pending = replayer_pending(replayer, arena);
     const struct sf_json *next = sf_json_at(pending, 0);
 
-    if (!next)
+    if (!next || replayer->mode == SF_DERIVED)
         return NULL;
     return divergence(
         arena, "calls_left_over",
@@ -107,8 +109,7 @@ struct sf_json *replayer_reached(const struct replayer *replayer, struct sf_aren
     SF_EACH (reached, &replayer->reached) {
         struct sf_json *call = describe_call(reached->request, arena);
 
-        sf_json_set_cstring(arena, call, "action",
-                            reached->was_executed ? "executed" : "substituted");
+        sf_json_set_cstring(arena, call, "action", reached->action);
         sf_json_set(arena, call, "input", reached->request->input);
         sf_json_push(arena, calls, call);
     }
@@ -175,8 +176,8 @@ static const struct sf_json *with_details(const struct sf_json *failure,
     return whole;
 }
 
-static struct sf_answer substitute(struct replayer *replayer, const struct sf_call *recorded,
-                                   struct sf_arena *arena)
+struct sf_answer replayer_substitute(struct replayer *replayer, struct sf_call *recorded,
+                                     struct sf_arena *arena)
 {
     if (!sf_call_has_outcome(recorded))
         return replayer_diverge(
@@ -191,6 +192,9 @@ static struct sf_answer substitute(struct replayer *replayer, const struct sf_ca
 
     /* A bundle redacted less fully may hand the agent a secret, which messages must not show. */
     sf_redact(replayer->redactor, arena, body);
+    recorded->state = &answered;
+    SF_PUSH(&replayer->arena, &replayer->reached,
+            (struct reached_call){recorded->request, "substituted"});
     return (struct sf_answer){failure ? SF_RAISE : SF_RETURN, body, recorded};
 }
 
@@ -229,6 +233,8 @@ static struct sf_answer answer_call(void *context, const struct sf_event *live,
 
     if (why)
         return replayer_diverge(replayer, why);
+    if (replayer->mode == SF_DERIVED)
+        return derived_answer(replayer, live, scratch);
     if (!recorded)
         return replayer_diverge(replayer,
                                 divergence(scratch, "calls_exhausted",
@@ -248,12 +254,10 @@ static struct sf_answer answer_call(void *context, const struct sf_event *live,
     if (answer.action == SF_DIVERGED)
         return replayer_diverge(replayer, answer.body);
     if (answer.action == SF_RETURN)
-        answer = substitute(replayer, recorded, scratch);
-    if (answer.action == SF_DIVERGED)
-        return answer;
-    recorded->state = answer.action == SF_EXECUTE ? &executed : &answered;
+        return replayer_substitute(replayer, recorded, scratch);
+    recorded->state = &executed;
     SF_PUSH(&replayer->arena, &replayer->reached,
-            (struct reached_call){recorded->request, answer.action == SF_EXECUTE});
+            (struct reached_call){recorded->request, "executed"});
     return answer;
 }
 
@@ -315,6 +319,7 @@ struct sf_oracle replayer_oracle(struct replayer *replayer)
 
 void replayer_release(struct replayer *replayer)
 {
+    derived_release(&replayer->derived);
     sf_recording_release(&replayer->recording);
 
     sf_arena_release(&replayer->arena);

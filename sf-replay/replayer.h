@@ -3,13 +3,14 @@
 #define SF_REPLAY_REPLAYER_H
 
 #include "compare.h"
+#include "derived.h"
 #include "session/answer.h"
 #include "trace/recording.h"
 
 /* A call that the agent made and was not refused. */
 struct reached_call {
     const struct sf_event *request;
-    bool was_executed;
+    const char *action; /* "substituted", "executed", or in derived mode one of provenance_names */
 };
 
 struct replayer {
@@ -18,6 +19,7 @@ struct replayer {
     sf_word_list live_models;
     bool is_verbose;
     struct sf_recording recording;
+    struct derived derived;
     struct sf_redactor
         *redactor; /* shared with the recorder of -o, so that it hides what we learn */
 
@@ -45,6 +47,10 @@ const char *replayer_check_trajectory(struct replayer *replayer, const struct sf
 
 /* {"kind","label","action","input"} for each call reached. */
 struct sf_json *replayer_reached(const struct replayer *replayer, struct sf_arena *arena);
+
+/* Answer with a recorded call's outcome, and note it as reached. */
+struct sf_answer replayer_substitute(struct replayer *replayer, struct sf_call *recorded,
+                                     struct sf_arena *arena);
 
 /* Fail the replay, unless it has failed already, and give the answer that says so. */
 struct sf_answer replayer_diverge(struct replayer *replayer, const struct sf_json *why);

@@ -149,8 +149,13 @@ static const struct sf_json *find_divergence(struct judge *judge)
     if ((why = replayer_leftovers(judge->replayer, judge->arena)) ||
         (why = judge_trajectory(judge)))
         return why;
-    if (ending->has_ended)
-        return ending->has_failed ? judge_failure(judge) : judge_success(judge);
+    if (ending->has_failed)
+        return judge_failure(judge);
+    if (ending->has_ended) {
+        why = judge_success(judge);
+        /* A changed agent may well end otherwise; only an expectation can hold that against it. */
+        return judge->replayer->mode == SF_DERIVED && !judge->expected->output ? NULL : why;
+    }
     /* Calls alone may be piped in, but a run that began must end. */
     if (judge->expected->output || (ending->has_begun && judge->replayer->recording.end))
         return divergence(judge->arena, "no_run_end",
@@ -162,7 +167,9 @@ static const char *name_verdict(const struct judge *judge)
 {
     if (strcmp(judge->behavior, "failure_type_matched") == 0)
         return "reproduced_failure";
-    return strcmp(judge->behavior, "matched") == 0 ? "matched" : "completed";
+    return strcmp(judge->behavior, "matched") == 0 && judge->replayer->mode != SF_DERIVED
+               ? "matched"
+               : "completed";
 }
 
 static const struct sf_json *count_calls(const struct replayer *replayer, struct sf_arena *arena)
@@ -171,7 +178,7 @@ static const struct sf_json *count_calls(const struct replayer *replayer, struct
     size_t executed = 0;
 
     SF_EACH (reached, &replayer->reached)
-        executed += reached->was_executed;
+        executed += strcmp(reached->action, "executed") == 0;
     sf_json_set_count(arena, counts, "substituted", replayer->reached.count - executed);
     sf_json_set_count(arena, counts, "executed", executed);
     sf_json_set_count(arena, counts, "left_over", sf_json_count(replayer_pending(replayer, arena)));
@@ -197,6 +204,8 @@ const struct sf_json *verdict_of(struct replayer *replayer, const struct sf_endi
         sf_json_add(arena, verdict, member->key, member->value);
     sf_json_set_cstring(arena, verdict, "mode", sf_policy_names[replayer->mode]);
     sf_json_set(arena, verdict, "calls", count_calls(replayer, arena));
+    for (int i = 0; replayer->mode == SF_DERIVED && i < PROVENANCE_COUNT; i++)
+        sf_json_set_count(arena, verdict, provenance_names[i], replayer->derived.counts[i]);
     sf_json_set_cstring(arena, verdict, "behavior", judge.behavior);
     sf_json_set(arena, verdict, "failure", failure);
     return verdict;

@@ -38,13 +38,20 @@ void verdict_put_text(struct sf_buf *out, const struct sf_json *verdict, struct 
     const struct sf_json *failure = sf_json_get(verdict, "failure");
     struct sf_str word = sf_json_get_text(verdict, "verdict");
     struct sf_str message = sf_json_get_text(verdict, "message");
-    bool calls_diverged =
-        replayer->divergence || sf_count_or(sf_json_dig(verdict, "calls.left_over"), 0);
+    long long left_over = sf_count_or(sf_json_dig(verdict, "calls.left_over"), 0);
+    const size_t *counts = replayer->derived.counts;
 
     sf_text_line(out, "Replay of %s (%s)", replayer->recording.path,
                  sf_policy_names[replayer->mode]);
     put_calls(out, replayer);
-    sf_text_line(out, "Dependency matching: %s", calls_diverged ? "DIVERGED" : "COMPLETE");
+    if (replayer->mode == SF_DERIVED)
+        sf_text_line(out,
+                     "Tool answers: %zu exact, %zu inexact, %zu from stubs, %zu unavailable; %lld "
+                     "recorded call(s) unused",
+                     counts[EXACT], counts[INEXACT], counts[STUB], counts[UNAVAILABLE], left_over);
+    else
+        sf_text_line(out, "Dependency matching: %s",
+                     replayer->divergence || left_over ? "DIVERGED" : "COMPLETE");
     if (sf_json_is_set(failure))
         sf_text_line(out, "Execution: RAISED %s: %s", sf_json_get_text(failure, "type").ptr,
                      sf_json_get_text(failure, "message").ptr);

@@ -12,6 +12,7 @@ struct sf_str {
 };
 
 #define SF_STR(literal) ((struct sf_str){"" literal, sizeof(literal) - 1})
+#define SF_BYTES_OF(variable) ((struct sf_str){(const char *)&(variable), sizeof(variable)})
 #define SF_NO_STR ((struct sf_str){NULL, 0})
 #define SF_NOT_FOUND ((size_t)-1)
 

@@ -245,6 +245,9 @@ const char *sf_json_join(struct sf_arena *arena, const struct sf_json *strings,
 /* The SHA-256 of the written text. In the canonical style, this is a payload's fingerprint. */
 struct sf_digest sf_json_digest(const struct sf_json *value, enum sf_json_style style);
 
+/* 64 bits of the digest by value, to stand for a value in sums and tables. */
+uint64_t sf_json_hash(const struct sf_json *value);
+
 static inline struct sf_digest sf_json_fingerprint(const struct sf_json *value)
 {
     return sf_json_digest(value, SF_JSON_CANONICAL);

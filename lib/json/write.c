@@ -196,3 +196,11 @@ struct sf_digest sf_json_digest(const struct sf_json *value, enum sf_json_style 
     sf_buf_flush(&hasher.buf);
     return sf_sha256_finish(&hasher.sha);
 }
+
+uint64_t sf_json_hash(const struct sf_json *value)
+{
+    struct sf_digest digest = sf_json_digest(value, SF_JSON_BY_VALUE);
+
+    digest.hex[16] = '\0';
+    return strtoull(digest.hex, NULL, 16);
+}

@@ -344,7 +344,8 @@ struct built_run build_run(const struct tree *tree, const struct sf_json *facts,
     if (first != NO_TIME && last >= first)
         b.run.manifest.totals.duration_ms = sf_json_int(arena, (last - first) / 1000);
     /* One outermost span whose parent is in another service leaves nothing unplaced. */
-    if (tree->root.children.count > 1 || tree->missing_parents > 1 || tree->nodes.count == 1)
+    if (tree->nodes.count < 2 || tree->root.children.count > 1 || tree->missing_parents > 1 ||
+        !tree->nodes.items[0]->is_orphan)
         b.run.gaps[NO_PARENT] = tree->missing_parents;
     add_start(&b, facts, first);
     add_children(&b, &tree->root, (struct place){b.start_id, true});

@@ -1,0 +1,32 @@
+/* Which recorded calls are about the same thing as a new one. docs/sf-match.md gives the rules. */
+#ifndef SF_MATCH_GUARD_H
+#define SF_MATCH_GUARD_H
+
+#include "match/learn.h"
+
+/* For one tool. */
+struct sf_guard {
+    struct sf_map arguments; /* see sf_learn_arguments */
+    sf_str_list keys, freed; /* the user's word on arguments, and on all within them */
+    struct sf_map buckets;   /* cases by what must not differ */
+};
+
+/* Set `keys` and `freed` first. */
+void sf_guard_learn(struct sf_guard *guard, struct sf_arena *arena,
+                    const struct sf_history *history);
+
+typedef SF_VEC(const struct sf_case *) sf_case_list;
+
+/* The cases that differ from `arguments` only in ways that do not decide the response. */
+sf_case_list sf_guard_admit(const struct sf_guard *guard, const struct sf_json *arguments);
+
+/* The similarity of the two, leaving out what makes no difference and the case and spacing of text.
+ */
+double sf_guard_similarity(const struct sf_guard *guard, struct sf_arena *scratch,
+                           const struct sf_json *arguments, const struct sf_case *seen);
+
+/* In words: the first difference that rules the case out, or else the first that is allowed. */
+const char *sf_guard_explain(const struct sf_guard *guard, struct sf_arena *scratch,
+                             const struct sf_json *arguments, const struct sf_case *seen);
+
+#endif

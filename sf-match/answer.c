@@ -1,0 +1,91 @@
+#include "answer.h"
+
+#include "explain.h"
+#include "redact/redact.h"
+#include "system/system.h"
+#include "trace/manifest.h"
+#include "trace/mistaken.h"
+#include "json/reader.h"
+
+struct run {
+    struct sf_timeline timeline;
+    struct sf_redactor redactor;
+};
+
+struct job {
+    struct sf_matcher *matcher;
+    struct sf_cli *cli;
+    bool raises, wants_text;
+    struct sf_map runs; /* by id */
+    struct run *run;    /* of the line before */
+};
+
+static void forget(struct run *run)
+{
+    sf_arena_release(&run->timeline.arena);
+    sf_redactor_release(&run->redactor);
+    *run = (struct run){0};
+}
+
+static int answer(struct job *job, const struct sf_json *record, struct sf_arena *scratch,
+                  struct sf_err *err)
+{
+    int type = sf_word_or(sf_json_get(record, "type"), sf_event_type_names, -1);
+    struct sf_str tool = sf_json_get_text(record, type == SF_TOOL_CALL ? "name" : "tool_name");
+    const struct sf_json *input = sf_json_get(record, type == SF_TOOL_CALL ? "input" : "arguments");
+
+    if (!job->run || sf_json_get(record, "run_id"))
+        job->run = SF_MAP_ENSURE(&job->runs, &job->cli->arena, sf_json_get_text(record, "run_id"),
+                                 struct run);
+    if (sf_is_manifest(record) || type == SF_RUN_START || type == SF_RUN_END)
+        forget(job->run);
+    if (sf_is_run_record(record) && type != SF_TOOL_CALL)
+        return 0;
+    if (!tool.len || !input)
+        return sf_invalid(
+            err, "invalid_call",
+            "expected {\"tool_name\",\"arguments\"} or a tool_call event, but this is %s",
+            sf_describe_record(record));
+
+    const struct sf_json *arguments =
+        sf_redact(&job->run->redactor, scratch, sf_arguments_of(scratch, input));
+    const struct sf_json *result =
+        sf_matcher_answer(job->matcher, &job->run->timeline, scratch, tool, arguments, err);
+    struct sf_str reason = sf_json_get_text(result, "reason");
+
+    if (!result)
+        return -1;
+    if (job->wants_text)
+        explain_result(&job->cli->out.buf, result, scratch);
+    else
+        sf_json_write_line(&job->cli->out.buf, result);
+    if (job->raises && sf_match_is_miss(result))
+        return sf_fail(err, "tool_call_unavailable",
+                       "tool call to '%s' has no replayable match \u2014 %.*s", sf_show(tool).text,
+                       SF_FMT(reason));
+    return 0;
+}
+
+int answer_calls(struct sf_matcher *matcher, struct sf_cli *cli, bool raises, bool wants_text,
+                 struct sf_err *err)
+{
+    struct job job = {.matcher = matcher, .cli = cli, .raises = raises, .wants_text = wants_text};
+    struct sf_json_reader reader = {.input.flush = &cli->out};
+    struct sf_arena scratch = {0};
+    const struct sf_json *record;
+    int rc;
+
+    if (sf_json_reader_open(&reader, "-", err) < 0)
+        return -1;
+    while ((rc = sf_json_reader_next(&reader, &scratch, &record, err)) > 0) {
+        if (answer(&job, record, &scratch, err) < 0) {
+            rc = sf_err_at(err, reader.path, reader.line);
+            break;
+        }
+    }
+    SF_EACH (entry, &job.runs)
+        forget(entry->value);
+    sf_json_reader_close(&reader);
+    sf_arena_release(&scratch);
+    return rc;
+}
