@@ -9,7 +9,7 @@ from pathlib import Path
 
 import generate
 
-AGENT = f"{shlex.quote(sys.executable)} {shlex.quote(str(Path(__file__).resolve().with_name('agent.py')))}"
+AGENT = shlex.join([sys.executable, str(Path(__file__).resolve().with_name("agent.py"))])
 
 
 def shell(command):
@@ -38,7 +38,8 @@ def compare(job, ours, peer_name, peer, runs=9, peer_runs=3):
         f"{ratio:.1f} times faster than" if ratio >= 1 else f"{1 / ratio:.2f} times the time of"
     )
     print(
-        f"{job}: {verdict} {peer_name} ({our_time:.3f} s, {peer_time:.3f} s); {peak_megabytes(ours):.0f} MB",
+        f"{job}: {verdict} {peer_name} ({our_time:.3f} s, {peer_time:.3f} s); "
+        f"{peak_megabytes(ours):.0f} MB",
         flush=True,
     )
 

@@ -252,7 +252,10 @@ class Client(unittest.TestCase):
         self.assertEqual((effects, other.exists()), ([], False))
 
     def test_a_script_that_records_itself_joins_the_hosts_session(self):
-        script = "import sftrace\nwith sftrace.record('x', output='unused.sftrace') as s: s.set_output(5)"
+        script = (
+            "import sftrace\n"
+            "with sftrace.record('x', output='unused.sftrace') as s: s.set_output(5)"
+        )
         for host in (["sf-record", "-o"], ["sf-replay"]):
             command = [*host, self.bundle, "--", sys.executable, "-c", script]
             subprocess.run(command, cwd=self.bundle.parent, capture_output=True, check=True)

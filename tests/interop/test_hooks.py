@@ -50,7 +50,8 @@ def test_langgraph_bundles_replay_under_either_library(support, monkeypatch):
     monkeypatch.setenv("LIBRARY", "stepfork")
     Path("theirs.py").write_text(
         "import stepfork, support_graph\n"
-        "with stepfork.record('a', output='theirs.sftrace') as s: s.set_output(support_graph.main())"
+        "with stepfork.record('a', output='theirs.sftrace') as s:\n"
+        "    s.set_output(support_graph.main())"
     )
     module("theirs")
     assert (

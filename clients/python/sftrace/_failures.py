@@ -65,7 +65,7 @@ def recorded_failure(kind: str, name: str, answer: dict[str, Any]) -> Exception:
     if not originals:
         return plain
     try:
-        bases = (errors.RecordedDependencyError, *originals)
+        bases: tuple[type, ...] = (errors.RecordedDependencyError, *originals)
         cls: Any = type(error_type, bases, {"__module__": originals[0].__module__})
         # Its constructor's arguments were not recorded, so the constructor is not run.
         layout: Any = next(base for base in originals[0].__mro__ if base.__module__ == "builtins")

@@ -18,7 +18,7 @@ _VARIABLES = ("SF_SOCKET", "SF_PARENT", "SF_INPUT", "SF_MODE")
 
 
 class Scope:
-    """A session, a call or a role. What starts within it and outlives it belongs to its outer one."""
+    """A session, a call or a role. What starts in it and outlives it belongs to the outer one."""
 
     __slots__ = ("_token", "is_open", "link", "outer", "parent")
 
@@ -123,7 +123,7 @@ def _follow_children() -> None:
         vars(thread)["_sftrace_scope"] = inherited()
         start(thread)
 
-    @functools.wraps(submit)
+    @functools.wraps(submit)  # type: ignore[arg-type]  # wraps cannot take a generic method
     def submit_in_scope(pool: Any, function: Any, /, *args: Any, **kwargs: Any) -> Any:
         return submit(pool, _run_in, inherited(), function, *args, **kwargs)
 

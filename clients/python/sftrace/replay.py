@@ -151,7 +151,7 @@ class ReplaySession:
         return ReplaySummary(self.mode, self.executed_calls, remaining)
 
     def verify_complete(self) -> None:
-        """Raise if a call diverged, even one whose error the agent caught, or if any is left over."""
+        """Raise if a call diverged, even one whose error the agent caught, or if any is left."""
         self._was_judged = True
         status = self.status()
         if why := status["divergence"] or status["leftovers"]:
