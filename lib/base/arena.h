@@ -67,8 +67,8 @@ SF_NEVER_NULL void *sf_arena_grow(struct sf_arena *arena, void *items, size_t co
     } while (0)
 
 /* Loop with `item` pointing at each element. The body must not grow the array. */
-#define SF_EACH(item, vec)                               \
-    for (__typeof__(&*(vec)->items) item = (vec)->items; \
+#define SF_EACH(item, vec)                                 \
+    for (__typeof__ (&*(vec)->items)(item) = (vec)->items; \
          (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 #define SF_SORT(vec, order)                                                          \

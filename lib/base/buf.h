@@ -23,6 +23,7 @@ static inline void sf_buf_add(struct sf_buf *buf, struct sf_str bytes)
     if (bytes.len >= buf->capacity - buf->len) {
         sf_buf_add_slow(buf, bytes);
     } else if (bytes.len) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): absent text has no length */
         memcpy(buf->data + buf->len, bytes.ptr, bytes.len);
         buf->len += bytes.len;
     }

@@ -26,8 +26,10 @@ static inline struct sf_str sf_str_of(const char *text)
 
 static inline bool sf_str_equal(struct sf_str a, struct sf_str b)
 {
-    return a.len == b.len &&
-           (a.len == 0 || (a.ptr[0] == b.ptr[0] && memcmp(a.ptr, b.ptr, a.len) == 0));
+    if (a.len != b.len)
+        return false;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): absent text has no length */
+    return a.len == 0 || (a.ptr[0] == b.ptr[0] && memcmp(a.ptr, b.ptr, a.len) == 0);
 }
 
 static inline bool sf_str_is(struct sf_str text, const char *word)
@@ -38,9 +40,11 @@ static inline bool sf_str_is(struct sf_str text, const char *word)
 /* The bytes from `from` up to `to`; both are clamped to the text. */
 static inline struct sf_str sf_str_slice(struct sf_str text, size_t from, size_t to)
 {
+    if (!text.ptr)
+        return (struct sf_str){0};
     to = to < text.len ? to : text.len;
     from = from < to ? from : to;
-    return (struct sf_str){text.ptr ? text.ptr + from : NULL, to - from};
+    return (struct sf_str){text.ptr + from, to - from};
 }
 
 static inline struct sf_str sf_str_from(struct sf_str text, size_t from)

@@ -133,22 +133,22 @@ const char *sf_json_describe(const struct sf_json *value);
 size_t sf_json_depth(const struct sf_json *value);
 
 /* Loops that do nothing for a value of another type. `container` is evaluated each time round. */
-#define SF_EACH_ITEM(item, container)                                              \
-    for (const struct sf_json *const *item##_at = sf_json_items(container), *item; \
+#define SF_EACH_ITEM(item, container)                                                \
+    for (const struct sf_json *const *item##_at = sf_json_items(container), *(item); \
          item##_at != sf_json_items_end(container) && ((item) = *item##_at); item##_at++)
 
-#define SF_EACH_MEMBER(member, container)                                  \
-    for (const struct sf_json_member *member = sf_json_members(container); \
+#define SF_EACH_MEMBER(member, container)                                    \
+    for (const struct sf_json_member *(member) = sf_json_members(container); \
          (member) != sf_json_members_end(container); (member)++)
 
 static inline const struct sf_json *const *sf_json_items(const struct sf_json *value)
 {
-    return sf_json_is(value, SF_JSON_ARRAY) ? value->array.items : NULL;
+    return value && value->type == SF_JSON_ARRAY ? value->array.items : NULL;
 }
 
 static inline const struct sf_json *const *sf_json_items_end(const struct sf_json *value)
 {
-    return sf_json_items(value) ? value->array.items + value->array.count : NULL;
+    return value && sf_json_items(value) ? value->array.items + value->array.count : NULL;
 }
 
 static inline const struct sf_json_member *sf_json_members(const struct sf_json *value)

@@ -4,6 +4,8 @@
 #include "match/wording.h"
 #include "redact/redact.h"
 
+#include <assert.h>
+
 static bool is_within(struct sf_str argument, const sf_str_list *names)
 {
     SF_EACH (name, names)
@@ -135,8 +137,9 @@ static const char *describe(const struct sf_guard *guard, struct sf_arena *arena
         [SF_FREED] = {"", "was declared free"},
     };
     const struct sf_leaf *leaf =
-        asked && (is_allowed || essence_of(guard, arena, asked)) ? asked : recorded;
+        !recorded || (asked && (is_allowed || essence_of(guard, arena, asked))) ? asked : recorded;
 
+    assert(leaf);
     return sf_arena_printf(arena, "'%s' %s: %s here, %s recorded", sf_show(leaf->path).text,
                            reasons[bearing_of(guard, leaf)][is_allowed],
                            sf_json_preview(arena, asked ? asked->value : NULL, 80).ptr,

@@ -40,6 +40,7 @@ static struct sf_span quoted_value(struct sf_str text, size_t start, struct sf_s
 
     for (size_t at = start; at < text.len && text.ptr[at] != '\n'; at++) {
         if (text.ptr[at] == opening.ptr[opening.len - 1] &&
+            /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): `opening` holds at least a quote */
             slashes % (2 * opening.len) == opening.len - 1)
             return (struct sf_span){start, at - (opening.len - 1)};
         slashes = text.ptr[at] == '\\' ? slashes + 1 : 0;
