@@ -137,3 +137,37 @@ AGENT
     has "$output" tool_call_unavailable
     effects 0
 }
+
+@test "derived replay takes the recorded result that fits what the run has done" {
+    orders
+    whole_run "$(called status '{"id":"A100"}' '"open"')" "$(called cancel '{"id":"A100"}' '"ok"')" \
+        "$(called status '{"id":"A100"}' '"cancelled"')" | sf-hash --seal run.sftrace >/dev/null
+    cat >agent.sh <<'AGENT'
+for tool in "$@"; do
+    sf wrap "$tool" --input '{"id":"A100"}' -- false >>answers
+    echo >>answers
+done
+AGENT
+    sf_run 0 sf-replay run.sftrace --mode derived --system system.json -- sh agent.sh cancel status
+    sf_run 0 sf-replay run.sftrace --mode derived --system system.json -- sh agent.sh status status
+    same "$(xargs <answers)" 'ok cancelled open open'
+}
+
+@test "commands keep their case and order, and words cannot trade places" {
+    learn "$(called run '{"text":"cp old.txt new.txt"}' 1)" "$(called run '{"text":"git branch -d topic"}' 2)" \
+        "$(called run '{"text":"git diff main topic"}' 3)" "$(called run '{"text":"buyer owes seller"}' 4)" \
+        "$(called run '{"text":"policy for late refunds"}' 5)" "$(called run '{"text":"show all open tickets"}' 6)"
+    sf_run 0 sf-match system.json < <(ask run '{"text":"cp new.txt old.txt"}' '{"text":"git branch -D topic"}' \
+        '{"text":"git diff topic main"}' '{"text":"seller owes buyer"}' '{"text":"late refunds policy"}')
+    gives 'map(.response)' '[null,null,null,null,5]'
+}
+
+@test "a checker that always passed its text is not taken to ignore it" {
+    local events=() word
+    for word in kind good fine calm warm; do
+        events+=("$(called moderate "{\"text\":\"a very $word remark\"}" '{"flagged":false}')")
+    done
+    learn "${events[@]}"
+    sf_run 0 sf-match system.json < <(ask moderate '{"text":"a very rude remark"}')
+    gives '.[0].source' '"unavailable"'
+}

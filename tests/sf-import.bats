@@ -171,3 +171,16 @@ edges='.[0].orchestration.edges | map(.from_role + ">" + .to_role) | unique'
     has "$output" "triage -> billing"
     sf_run 2 sf reconstruct absent.json
 }
+
+@test "the Responses API's call items are tool calls" {
+    imported sf-reconstruct <<<'{"messages":[{"role":"user","content":"hi"},{"type":"function_call","call_id":"c","name":"add","arguments":"{\"n\":4}"},{"type":"function_call_output","call_id":"c","output":"five"},{"role":"assistant","content":"5"}]}'
+    gives '.[0].tools.add.behavior.example_calls | map([.arguments, .response])' '[[{"n":4},"five"]]'
+}
+
+@test "a trace that comes twice is pointed out, and a suffix may be in capitals" {
+    mkdir exports
+    cp "$EXPORTS/langfuse.json" exports/a.json
+    cp "$EXPORTS/langfuse.json" exports/B.JSON
+    sf_run 0 sf-import exports
+    has "$stderr" "1 of the runs repeat an id"
+}

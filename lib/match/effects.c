@@ -102,6 +102,24 @@ static enum verdict verdict_on(const struct sf_effects *effects, struct sf_str t
     return effect->spares.count >= 2 ? HARMLESS : UNKNOWN;
 }
 
+bool sf_effects_separate(const struct sf_effects *effects, struct sf_str reader,
+                         const struct sf_json *one, const struct sf_json *other, bool is_wary)
+{
+    const struct sf_json *pasts[] = {sf_json_get(one, "after"), sf_json_get(other, "after")};
+
+    for (size_t side = 0; side < 2; side++) {
+        SF_EACH_ITEM (entry, pasts[side]) {
+            struct sf_str tool = sf_json_get_text(entry, "tool");
+            const struct sf_json *opposite = entry_for(pasts[!side], tool);
+
+            if (verdict_on(effects, tool, reader) >= (is_wary ? UNKNOWN : HARMFUL) &&
+                !sf_json_equal(sf_json_get(entry, "calls"), sf_json_get(opposite, "calls")))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* How a sighting's past fits this run's. */
 struct fit {
     struct sf_str obstacle; /* the tool that rules it out; else absent */

@@ -13,6 +13,13 @@ struct sf_effects {
 void sf_effects_learn(struct sf_effects *effects, struct sf_arena *arena, struct sf_str reader,
                       const struct sf_history *history);
 
+/*
+ * Whether two places differ in the calls of a tool that is known to change what `reader` answers,
+ * or with `is_wary`, of any tool that is not known to leave it alone.
+ */
+bool sf_effects_separate(const struct sf_effects *effects, struct sf_str reader,
+                         const struct sf_json *one, const struct sf_json *other, bool is_wary);
+
 struct sf_recall {
     const struct sf_sighting *sighting; /* NULL if none can be trusted here */
     const char *why_not;

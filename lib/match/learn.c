@@ -132,13 +132,23 @@ static bool never_repeats(const struct sf_argument *argument)
     return argument->values.count == argument->uses && argument->uses > ENOUGH_SUPPORT;
 }
 
+/* A checker that has always said "fine" has not shown that it ignores the one thing it is given. */
+static bool may_ignore_text(const struct learner *learner)
+{
+    const struct sf_json *response = sf_json_get(first_sighting(learner, 0)->example, "response");
+    bool says_nothing = !sf_json_is_set(response) ||
+                        (response->type == SF_JSON_STRING && !sf_json_text(response).len);
+
+    return learner->arguments.count > 1 || says_nothing;
+}
+
 static enum sf_bearing judge(struct learner *learner, const struct sf_map_entry *entry)
 {
     const struct sf_argument *argument = entry->value;
     bool is_text = is_free_text(argument);
 
     /* A tool that always says "ok" has not shown that it would say so for another id or amount. */
-    if ((is_text || learner->has_varied_outcomes) &&
+    if ((learner->has_varied_outcomes || (is_text && may_ignore_text(learner))) &&
         count_support(learner, keys_without(learner, argument->sums)) >= ENOUGH_SUPPORT)
         return is_text || never_repeats(argument) ? SF_NOISE : SF_IDLE;
     if (is_text && argument->texts >= ENOUGH_TEXTS && survives(learner, entry, sf_wording_gist))

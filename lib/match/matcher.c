@@ -163,11 +163,21 @@ const struct sf_json *sf_matcher_answer(struct sf_matcher *matcher, struct sf_ti
                                         struct sf_arena *scratch, struct sf_str name,
                                         const struct sf_json *arguments, struct sf_err *err)
 {
+    const struct sf_json *place =
+        matcher->is_unguarded ? NULL : sf_timeline_add(timeline, scratch, name, arguments);
+
+    return sf_matcher_answer_at(matcher, place, scratch, name, arguments, err);
+}
+
+const struct sf_json *sf_matcher_answer_at(struct sf_matcher *matcher, const struct sf_json *place,
+                                           struct sf_arena *scratch, struct sf_str name,
+                                           const struct sf_json *arguments, struct sf_err *err)
+{
     struct tool *tool = tool_named(matcher, name);
     struct sf_question question = {
         .tool = name,
         .arguments = arguments,
-        .place = matcher->is_unguarded ? NULL : sf_timeline_add(timeline, scratch, name, arguments),
+        .place = place,
         .threshold = matcher->threshold,
         .history = tool->history,
     };

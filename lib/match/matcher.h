@@ -49,6 +49,11 @@ const struct sf_json *sf_matcher_answer(struct sf_matcher *matcher, struct sf_ti
                                         struct sf_arena *scratch, struct sf_str name,
                                         const struct sf_json *arguments, struct sf_err *err);
 
+/* The same, for a call whose `place` the caller has from sf_timeline_add. */
+const struct sf_json *sf_matcher_answer_at(struct sf_matcher *matcher, const struct sf_json *place,
+                                           struct sf_arena *scratch, struct sf_str name,
+                                           const struct sf_json *arguments, struct sf_err *err);
+
 static inline bool sf_match_is_miss(const struct sf_json *result)
 {
     return sf_str_is(sf_json_get_text(result, "source"), "unavailable");

@@ -22,10 +22,23 @@ static bool is_word_byte(char c)
     return sf_is_alnum(c) || c == '_' || (unsigned char)c >= 0x80;
 }
 
+/* A flag (-l), a path (/tmp) or a file's name (a.txt), whose case and order count. */
+static bool is_command_mark(struct sf_str text, size_t at)
+{
+    bool starts_word = !at || sf_is_space(text.ptr[at - 1]);
+    bool has_next = at + 1 < text.len && !sf_is_space(text.ptr[at + 1]);
+
+    if (!has_next || sf_is_digit(text.ptr[at + 1]))
+        return false;
+    if (starts_word)
+        return sf_is_one_of(text.ptr[at], "-/");
+    return text.ptr[at] == '.' && sf_is_lower(text.ptr[at + 1]);
+}
+
 static bool looks_like_code(struct sf_str text)
 {
     for (size_t i = 0; i < text.len; i++)
-        if (sf_is_one_of(text.ptr[i], "=*<>{}[]|\\`") ||
+        if (sf_is_one_of(text.ptr[i], "=*<>{}[]|\\`") || is_command_mark(text, i) ||
             (text.ptr[i] == '(' && i && is_word_byte(text.ptr[i - 1])))
             return true;
     return false;
@@ -97,6 +110,23 @@ static bool is_filler(struct sf_str word, struct sf_str as_written, bool is_firs
     return !is_name && sf_str_index(word, fillers) >= 0;
 }
 
+/*
+ * Start from the least word, and go round. A phrase may then move to the front ("policy for
+ * refunds", "refunds policy"), but two words cannot trade places around a third.
+ */
+static sf_str_list rotated(struct sf_arena *arena, const sf_str_list *words)
+{
+    sf_str_list turned = {0};
+    size_t least = 0;
+
+    for (size_t i = 1; i < words->count; i++)
+        if (sf_str_order(&words->items[i], &words->items[least]) < 0)
+            least = i;
+    for (size_t i = 0; i < words->count; i++)
+        SF_PUSH(arena, &turned, words->items[(least + i) % words->count]);
+    return turned;
+}
+
 struct sf_str sf_wording_gist(struct sf_arena *arena, struct sf_str text)
 {
     sf_str_list tokens = split(arena, text, false);
@@ -124,6 +154,6 @@ struct sf_str sf_wording_gist(struct sf_arena *arena, struct sf_str text)
         SF_PUSH(arena, &kept, word);
     }
     if (!keeps_order)
-        SF_SORT(&kept, sf_str_order);
+        kept = rotated(arena, &kept);
     return kept.count ? join(arena, &kept) : sf_wording_plain(arena, text);
 }

@@ -92,7 +92,13 @@ static void print_run(struct importer *importer, const struct built_run *run,
 {
     struct sf_buf *out = &importer->cli->out.buf;
     const char *gaps = describe_gaps(run->gaps, arena);
+    uint64_t id = sf_json_hash(run->manifest.run_id);
 
+    if (!sf_map_add(&importer->run_ids, &importer->cli->arena, SF_BYTES_OF(id)) &&
+        importer->repeated++ < MOST_RUNS_NAMED)
+        sf_cli_say(importer->cli, "trace %s comes again in %s, and counts as another run",
+                   sf_show(sf_json_text(run->manifest.run_id)).text,
+                   sf_show(sf_str_of(origin->path)).text);
     importer->imported++;
     for (int gap = 0; gap < GAP_COUNT; gap++)
         importer->gaps[gap] += run->gaps[gap];
@@ -215,6 +221,9 @@ int importer_finish(const struct importer *importer, struct sf_err *err)
     if (importer->without_calls)
         sf_cli_say(cli, "left out %zu trace%s with no model call, tool call or agent",
                    importer->without_calls, sf_plural(importer->without_calls));
+    if (importer->repeated)
+        sf_cli_say(cli, "%zu of the runs repeat an id: the exports may overlap",
+                   importer->repeated);
     if (importer->bad)
         sf_cli_say(cli, "skipped %zu bad record%s", importer->bad, sf_plural(importer->bad));
     return status;

@@ -149,7 +149,7 @@ static bool has_export_suffix(const char *path)
     static const char *const suffixes[] = {".json", ".jsonl", ".ndjson", ".log", ".gz"};
 
     for (size_t i = 0; i < SF_COUNT(suffixes); i++)
-        if (sf_str_ends(sf_str_of(path), suffixes[i]))
+        if (sf_str_is_nocase(sf_str_of(strrchr(path, '.')), suffixes[i]))
             return true;
     return false;
 }

@@ -114,6 +114,32 @@ static void add_tool_calls(const struct transcript *transcript, size_t at)
     }
 }
 
+static bool is_item(const struct sf_json *message, const char *type)
+{
+    return sf_str_is(sf_json_get_text(message, "type"), type);
+}
+
+/* In the Responses API, a call and its result are items of their own, between the messages. */
+static void add_call_item(const struct transcript *transcript, size_t at)
+{
+    struct sf_arena *arena = transcript->reading->arena;
+    const struct sf_json *call = sf_json_at(transcript->messages, at);
+    const struct sf_json *before = sf_json_at(transcript->messages, at - 1);
+    struct span span = new_span(transcript, "tool", sf_arena_printf(arena, "m%zu.0", at));
+    const struct sf_json *later;
+
+    if (!has_role(before, "assistant") && !is_item(before, "function_call"))
+        add_model_call(transcript, at);
+    span.name = sf_json_get_text(call, "name");
+    span.input = sf_json_get(call, "arguments");
+    while (!span.output && (later = sf_json_at(transcript->messages, ++at)))
+        if (is_item(later, "function_call_output") &&
+            sf_json_equal(sf_json_get(later, "call_id"), sf_json_get(call, "call_id")))
+            span.output = sf_json_get(later, "output");
+    if (span.output)
+        SF_PUSH(arena, &transcript->reading->spans, span);
+}
+
 static struct span read_header(const struct transcript *transcript)
 {
     struct sf_arena *arena = transcript->reading->arena;
@@ -150,10 +176,14 @@ static void read_record(const struct sf_json *record, struct reading *reading)
         return;
     SF_PUSH(reading->arena, &reading->spans, read_header(&transcript));
     for (size_t at = 0; at < sf_json_count(transcript.messages); at++) {
-        if (!has_role(sf_json_at(transcript.messages, at), "assistant"))
-            continue;
-        add_model_call(&transcript, at);
-        add_tool_calls(&transcript, at);
+        const struct sf_json *message = sf_json_at(transcript.messages, at);
+
+        if (is_item(message, "function_call")) {
+            add_call_item(&transcript, at);
+        } else if (has_role(message, "assistant")) {
+            add_model_call(&transcript, at);
+            add_tool_calls(&transcript, at);
+        }
     }
 }
 
