@@ -1,5 +1,7 @@
 """Record and replay an agent's tool and model calls. The work is done by the sf programs."""
 
+from typing import TYPE_CHECKING
+
 from ._calls import ReplayPolicy, allm_request, llm_request, role, trace_tool
 from ._values import JsonValue, Serializer
 from ._version import VERSION as __version__
@@ -38,3 +40,19 @@ __all__ = [
     "run_input",
     "trace_tool",
 ]
+
+if TYPE_CHECKING:
+    from .twin import *  # noqa: F403
+else:
+
+    def __getattr__(name):
+        """The names of sftrace.twin, loaded on first use: an agent that records needs none."""
+        if not name.startswith("_"):
+            from importlib import import_module
+
+            twin = import_module(".twin", __name__)
+            if name == "twin":
+                return twin
+            if name in twin.__all__:
+                return getattr(twin, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
