@@ -296,6 +296,22 @@ static void add_trajectory_status(struct replayer *replayer, const struct sf_jso
                             replayer_check_trajectory(replayer, rules, scratch));
 }
 
+/* The first value that the recording gives to each key that starts with `prefix`. */
+static const struct sf_json *recorded_state(const struct replayer *replayer, struct sf_str prefix,
+                                            struct sf_arena *arena)
+{
+    struct sf_json *state = sf_json_object(arena);
+
+    SF_EACH (event, &replayer->recording.events) {
+        struct sf_str key = sf_json_text((*event)->key);
+
+        if ((*event)->type == SF_STATE_CHANGE && !sf_json_find(state, key) &&
+            sf_str_find(key, prefix, 0) == 0)
+            sf_json_add(arena, state, key, (*event)->output);
+    }
+    return state;
+}
+
 static struct sf_json *give_status(void *context, const struct sf_json *request,
                                    struct sf_arena *scratch)
 {
@@ -306,6 +322,9 @@ static struct sf_json *give_status(void *context, const struct sf_json *request,
         add_trajectory_status(replayer, sf_json_get(request, "trajectory"), status, scratch);
     if (sf_json_is_true(sf_json_get(request, "calls")))
         sf_json_set(scratch, status, "calls", replayer_reached(replayer, scratch));
+    if (sf_json_get(request, "state"))
+        sf_json_set(scratch, status, "state",
+                    recorded_state(replayer, sf_json_get_text(request, "state"), scratch));
     sf_json_set(scratch, status, "pending", replayer_pending(replayer, scratch));
     sf_json_set(scratch, status, "divergence", replayer->divergence);
     sf_json_set(scratch, status, "leftovers", replayer_leftovers(replayer, scratch));

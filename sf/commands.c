@@ -12,6 +12,7 @@ const struct command commands[] = {
     {"reconstruct", "work out the roles, prompts, tools and handoffs behind runs", TEXT_ON_TERMINAL,
      NULL},
     {"match", "answer new tool calls from a system's history", TEXT_ON_TERMINAL, NULL},
+    {"mcp", "serve a system's tools over MCP, or record a real server", NEVER_TEXT, NULL},
     {"replay", "hold an agent, or another run, to a recording", ALWAYS_TEXT, NULL},
     {"inspect", "show a run: its totals, tokens, cost and timeline", ALWAYS_TEXT, NULL},
     {"calls", "print each call with its result and role, for jq", NEVER_TEXT, NULL},

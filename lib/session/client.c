@@ -41,8 +41,8 @@ static bool send_all(int fd, struct sf_str bytes)
     return true;
 }
 
-static const struct sf_json *exchange(struct sf_client *client, struct sf_arena *arena,
-                                      const struct sf_json *event, struct sf_err *err)
+const struct sf_json *sf_client_exchange(struct sf_client *client, struct sf_arena *arena,
+                                         const struct sf_json *event, struct sf_err *err)
 {
     struct sf_buf text = {0};
     struct sf_str line;
@@ -83,7 +83,7 @@ const struct sf_json *sf_client_call(struct sf_client *client, struct sf_arena *
 
     sf_json_set_text(arena, call, "name", name);
     sf_json_set(arena, call, "input", input);
-    return exchange(client, arena, call, err);
+    return sf_client_exchange(client, arena, call, err);
 }
 
 static void add_failure(struct sf_arena *arena, struct sf_json *object,
@@ -108,13 +108,13 @@ int sf_client_report(struct sf_client *client, struct sf_arena *arena, struct sf
         sf_json_set_cstring(arena, result, "status", "error");
     }
 
-    const struct sf_json *ack = exchange(client, arena, result, err);
+    const struct sf_json *ack = sf_client_exchange(client, arena, result, err);
     if (ack && outcome->error_type) {
         struct sf_json *error = new_event(arena, "error", sf_json_get(ack, "id"));
 
         add_failure(arena, error, outcome);
         sf_json_set(arena, error, "details", outcome->details);
-        ack = exchange(client, arena, error, err);
+        ack = sf_client_exchange(client, arena, error, err);
     }
     return ack ? 0 : -1;
 }

@@ -14,6 +14,10 @@ SF_MUST_USE int sf_client_connect(struct sf_client *client, const char *socket_p
                                   struct sf_err *err);
 void sf_client_close(struct sf_client *client);
 
+/* Send a line that gets an answer. Returns that, in `arena`, or NULL if the session failed. */
+const struct sf_json *sf_client_exchange(struct sf_client *client, struct sf_arena *arena,
+                                         const struct sf_json *event, struct sf_err *err);
+
 /*
  * Send a tool call, below `parent` unless that is NULL or empty. Returns the answer, in `arena`,
  * or NULL if the session failed or went away; the tool must then not run.
