@@ -56,6 +56,20 @@ class Twin(unittest.TestCase):
         stubbed = self.lookup("new", stubs={"lookup_invoice": "{id: .invoice_id}"})
         self.assertEqual((stubbed.source, stubbed.response), ("stub", {"id": "new"}))
 
+    def test_a_derived_replay_asks_the_system(self):
+        @sftrace.trace_tool
+        def lookup_invoice(invoice_id):
+            self.fail("the tool ran")
+
+        bundle = STREAMS.parent / "bundles" / "order.sftrace"
+        with tempfile.TemporaryDirectory() as folder:
+            system = Path(folder, "system.json")
+            system.write_text(self.system.to_json())
+            with sftrace.ReplaySession.from_trace(bundle, mode="derived", system=system) as replay:
+                self.assertEqual(lookup_invoice("inv_1001")["status"], "paid")
+                self.assertEqual(lookup_invoice("inv_1006")["error"], "tool_call_unavailable")
+                replay.verify_complete()
+
     def test_a_miss_is_returned_or_raised(self):
         miss = self.lookup("inv_1006")
         self.assertEqual((miss.source, miss.response), ("unavailable", None))

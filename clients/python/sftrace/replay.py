@@ -93,6 +93,7 @@ class ReplaySession:
         live_llms: Iterable[str] | None = None,
         allow_live_tools: Iterable[str] | None = None,
         serializer: Serializer | None = None,
+        system: str | os.PathLike[str] | None = None,
     ) -> ReplaySession:
         name = mode.value if isinstance(mode, ReplayPolicy) else mode
         if name == "hybrid" and not live_llms:
@@ -100,6 +101,8 @@ class ReplaySession:
         arguments = [os.path.abspath(path), "--mode", "frozen" if name == "hybrid" else name]
         arguments += _repeated("--live-llm", live_llms)
         arguments += _repeated("--allow-live-tool", allow_live_tools)
+        if system is not None:
+            arguments += ["--system", os.path.abspath(system)]
         return cls(name, arguments, serializer)
 
     def __enter__(self) -> ReplaySession:
