@@ -158,7 +158,7 @@ edges='.[0].orchestration.edges | map(.from_role + ">" + .to_role) | unique'
     jq -c '., (.trace.id = "t2" | .trace.tags = ["test"])' "$LANGFUSE" >two.jsonl
     sf_run 0 sf-import --report --trace t2 --agent-from .metadata.team two.jsonl
     gives 'map([.run_id, .agent_name])' '[["t2","blue"]]'
-    sf_run 0 sf-import --report --where '.tags | index("prod")' two.jsonl
+    sf_run 0 sf-import --report --where '.tags | any(. == "prod")' two.jsonl
     gives 'map(.run_id)' '["t1"]'
     sf_run 1 sf-import --trace t3 two.jsonl
     sf_run 2 sf-import --agent-from .absent two.jsonl
