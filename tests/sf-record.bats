@@ -121,13 +121,16 @@ link.sendall(b"{\"type\":\"tool_call\",\"name\":\"t\",\"input\":1}\n" * 30000 + 
 
 @test "Ctrl-C reaches the agent, once, and the run is still sealed" {
     python_agent patient <<'PY'
-try:
-    print("ready", flush=True)
-    open("ready", "w").close()
-    time.sleep(30)
-except KeyboardInterrupt:
-    time.sleep(0.3)
-    trace_tool(lambda: 1, name="clean_up")()
+import signal
+received = []
+signal.signal(signal.SIGINT, lambda *_: received.append(1))
+open("ready", "w").close()
+print("ready", flush=True)
+while not received:  # one long sleep would miss a signal that comes just before it
+    time.sleep(0.02)
+time.sleep(0.3)
+assert len(received) == 1
+trace_tool(lambda: 1, name="clean_up")()
 PY
     sf_run 1 on_terminal $'\x03' sf-record -o typed.sftrace -- python3 patient.py
     rm ready
