@@ -25,7 +25,7 @@ CLIENTS := $(patsubst clients/%,$(BUILD)/share/sf/%,$(wildcard clients/python/sf
 	clients/python/sftrace/py.typed clients/python/sftrace/[a-z]*/*.py)) \
 	$(addprefix $(BUILD)/share/sf/node/sftrace/,package.json index.js index.d.ts link.js)
 # Text that a program prints from a template is kept in a file of its own, and compiled in.
-TEMPLATES := $(patsubst %,$(BUILD)/generated/%.inc,$(wildcard tools/*/templates/*))
+TEMPLATES := $(patsubst %,$(BUILD)/generated/%.inc,$(wildcard lib/*/templates/* tools/*/templates/*))
 
 sources_in = $(wildcard $(1)/*.c $(1)/*/*.c)
 objects_in = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources_in,$(1)))
@@ -35,7 +35,7 @@ LINK = $(CC) $(SF_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(SF_LDLIBS) $(LDLIBS)
 SUBMAKE = $(MAKE) --no-print-directory -s -j$(shell getconf _NPROCESSORS_ONLN)
 WITH_PROGRAMS = SF_BIN='$(abspath $(BUILD))/bin' PATH='$(abspath $(BUILD))/bin':"$$PATH"
 
-.PHONY: all unit demo test test-sanitize test-portable test-arm64 test-interop lint format bench clean help
+.PHONY: all unit demo test test-sanitize test-portable test-arm64 test-interop test-spark lint format bench clean help
 .SECONDARY:
 
 all: $(PROGRAMS) $(CLIENTS) ## build the programs into build/bin; installs nothing
@@ -68,6 +68,8 @@ $(BUILD)/bin/$(notdir $(1)): $(call objects_in,$(1)) $(BUILD)/libsf.a
 endef
 $(foreach folder,$(PROGRAM_FOLDERS),$(eval $(call program_rule,$(folder))))
 
+$(BUILD)/bin/sf-proxy: SF_LDLIBS += -levent -lcurl
+
 $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/libsf.a
 	@mkdir -p $(@D)
 	$(LINK)
@@ -98,9 +100,14 @@ test-arm64: ## the vector code's unit test, built for Arm and run under qemu
 	qemu-aarch64 $(BUILD)/arm64/vectors
 
 test-interop: ## run against the real Stepfork and frameworks, from PyPI
-	@scripts/packages build test venv
+	@scripts/packages build test venv interop
 	@$(SUBMAKE) all
 	@$(WITH_PROGRAMS) tests/interop/run '$(BUILD)'
+
+test-spark: ## the recipe for Apache Spark, on PySpark in local mode
+	@scripts/packages build test venv spark
+	@$(SUBMAKE) all
+	@$(WITH_PROGRAMS) tests/spark/run '$(BUILD)'
 
 lint: ## formatters in check mode, linters and type checkers
 	@scripts/packages build test lint venv

@@ -27,6 +27,12 @@ static void put_help(struct sf_buf *out)
                      "Example:\n  sf validate run.sftrace --verify-integrity\n");
 }
 
+static bool picks_form(struct sf_str option)
+{
+    return sf_str_starts(option, "--format") || sf_str_is(option, "--html") ||
+           sf_str_is(option, "--shard");
+}
+
 /* The stage's command line: its program, the driver's flags, then the user's words without --json.
  */
 static sf_word_list stage_words(struct sf_arena *arena, const char *name, char **arguments)
@@ -42,7 +48,7 @@ static sf_word_list stage_words(struct sf_arena *arena, const char *name, char *
         struct sf_str word = sf_str_of(*arguments);
         bool is_json = reads_options && sf_str_is(word, "--json");
 
-        if (is_json || (reads_options && sf_str_starts(word, "--format")))
+        if (is_json || (reads_options && picks_form(word)))
             wants_text = false;
         if (sf_str_is(word, "--"))
             reads_options = false;

@@ -10,6 +10,7 @@ struct sf_host {
     const char *entrypoint;
     double timeout; /* seconds; 0 for none */
     bool serves;
+    bool uses_proxy;
 
     int agent_stdout;    /* where a copy of what the agent prints goes */
     bool hides_answers;  /* over a pipe, print none */
@@ -19,6 +20,8 @@ struct sf_host {
 #define SF_HOST_OPTIONS(host)                                                                      \
     {"entrypoint", "MODULE:FUNCTION", "run this Python function as the agent", 'e',                \
      .text = &(host)->entrypoint},                                                                 \
+        {"proxy", NULL, "catch the calls that model SDKs make, with no hook",                      \
+         .flag = &(host)->uses_proxy},                                                             \
         {"timeout", "SECONDS", "then end the agent and its children", .number = &(host)->timeout}, \
     {                                                                                              \
         "serve", NULL, "print a socket's path, and listen on it until stdin speaks or ends",       \
