@@ -4,9 +4,12 @@
 const js = require("@eslint/js");
 const globals = require("globals");
 
+const pages = "lib/page/templates/*.js";
+
 module.exports = [
   { ignores: ["build/"] },
   js.configs.recommended,
-  { languageOptions: { globals: globals.node } },
+  { ignores: [pages], languageOptions: { globals: globals.node } },
   { files: ["**/*.js"], languageOptions: { sourceType: "commonjs" } },
+  { files: [pages], languageOptions: { sourceType: "script", globals: globals.browser } },
 ];

@@ -74,3 +74,13 @@ asked() {
     sf_run 2 sf-diff "$ORDER" "$STREAMS/multi-hub.jsonl"
     has "$stderr" "more than one run"
 }
+
+@test "--html keeps the status, redacts, and prints no page for an unreadable run" {
+    sf_run 0 sf diff --html "$ORDER" "$ORDER"
+    sf_run 1 sf diff --html <(calls a) <(whole_run "$(called a '{"password":"FAKE"}' '"</script>"')")
+    has "$output" '\u003c/script>'
+    lacks "$output" FAKE
+    sf_run 2 sf diff --html "$ORDER" absent.sftrace
+    same "$output" ""
+    sf_run 2 sf-diff --html --text "$ORDER" "$ORDER"
+}

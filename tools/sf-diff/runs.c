@@ -17,6 +17,7 @@ static const char *const kind_names[] = {"added", "removed", "changed", "unchang
 
 struct comparison {
     struct sf_arena *arena;
+    bool keeps_sides;
     struct sf_json *steps;
     size_t counts[KIND_COUNT];
 };
@@ -51,6 +52,11 @@ static void add_step(struct comparison *c, enum kind kind, const struct step *st
     sf_json_set_text(arena, entry, "label", step->label);
     sf_json_set(arena, entry, "fields", fields);
     sf_json_set(arena, entry, "changes", changes);
+    if (c->keeps_sides) {
+        sf_json_set(arena, entry, kind == ADDED ? "candidate" : "baseline", step->fields);
+        if (other)
+            sf_json_set(arena, entry, "candidate", other->fields);
+    }
     sf_json_push(arena, c->steps, entry);
     c->counts[kind]++;
 }
@@ -69,9 +75,11 @@ static const struct sf_json *summarize(const struct sf_recording *recording, str
 }
 
 const struct sf_json *diff_runs(const struct sf_recording *baseline,
-                                const struct sf_recording *candidate, struct sf_arena *arena)
+                                const struct sf_recording *candidate, bool keeps_sides,
+                                struct sf_arena *arena)
 {
-    struct comparison c = {.arena = arena, .steps = sf_json_array(arena)};
+    struct comparison c = {
+        .arena = arena, .keeps_sides = keeps_sides, .steps = sf_json_array(arena)};
     step_list before = steps_of(baseline, arena);
     step_list after = steps_of(candidate, arena);
     struct pairing pairing = pair_steps(&before, &after, arena);

@@ -75,7 +75,7 @@ static struct sf_map parts_of(const struct sf_json *system, struct sf_arena *are
 }
 
 static void add_drift(struct sf_json *drift, struct sf_str key, const struct sf_json *before,
-                      const struct sf_json *after, struct sf_arena *arena)
+                      const struct sf_json *after, bool keeps_sides, struct sf_arena *arena)
 {
     struct sf_json *entry = sf_json_object(arena);
     struct sf_json *changes = sf_json_array(arena);
@@ -88,11 +88,15 @@ static void add_drift(struct sf_json *drift, struct sf_str key, const struct sf_
     sf_json_set_text(arena, entry, "subject", sf_str_cut(&key, ' '));
     sf_json_set_text(arena, entry, "name", key);
     sf_json_set(arena, entry, "changes", changes);
+    if (keeps_sides) {
+        sf_json_set(arena, entry, "baseline", before);
+        sf_json_set(arena, entry, "candidate", after);
+    }
     sf_json_push(arena, drift, entry);
 }
 
 const struct sf_json *diff_systems(const struct sf_json *baseline, const struct sf_json *candidate,
-                                   struct sf_arena *arena)
+                                   bool keeps_sides, struct sf_arena *arena)
 {
     struct sf_map before = parts_of(baseline, arena);
     struct sf_map after = parts_of(candidate, arena);
@@ -101,10 +105,10 @@ const struct sf_json *diff_systems(const struct sf_json *baseline, const struct 
     struct sf_redactor redactor = {0};
 
     SF_EACH (part, &before)
-        add_drift(drift, part->key, part->value, sf_map_get(&after, part->key), arena);
+        add_drift(drift, part->key, part->value, sf_map_get(&after, part->key), keeps_sides, arena);
     SF_EACH (part, &after)
         if (!sf_map_find(&before, part->key))
-            add_drift(drift, part->key, NULL, part->value, arena);
+            add_drift(drift, part->key, NULL, part->value, keeps_sides, arena);
     sf_json_set(arena, report, "equivalent", sf_json_bool(!sf_json_count(drift)));
     sf_json_set(arena, report, "drift", sf_redact(&redactor, arena, drift));
     sf_redactor_release(&redactor);

@@ -4,9 +4,12 @@
 
 #include "json/json.h"
 
-/* Counts and examples differ between any two batches of runs, and are left out. */
+/*
+ * Counts and examples differ between any two batches of runs, and are left out. `keeps_sides` adds
+ * to each item what a page shows of it.
+ */
 const struct sf_json *diff_systems(const struct sf_json *baseline, const struct sf_json *candidate,
-                                   struct sf_arena *arena);
+                                   bool keeps_sides, struct sf_arena *arena);
 
 void diff_systems_put_text(struct sf_buf *out, const struct sf_json *report,
                            struct sf_arena *arena);
