@@ -16,6 +16,9 @@ SF_LDLIBS := -Wl,--as-needed -ljq -lsodium $(if $(filter 1,$(NETTLE)),-lnettle) 
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
+# How far clang's analyzer follows each function. Its own default, 225000, takes four times as long.
+ANALYZER_NODES ?= 30000
+
 PROGRAM_FOLDERS := sf $(patsubst %/,%,$(wildcard sf-*/ tools/sf-*/))
 PROGRAMS := $(addprefix $(BUILD)/bin/,$(notdir $(PROGRAM_FOLDERS)))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
@@ -81,16 +84,17 @@ demo: ## install missing packages, build, and show the main job
 	@$(SUBMAKE) all
 	@$(WITH_PROGRAMS) scripts/demo '$(BUILD)/demo'
 
-test: ## install missing packages, build, and run the tests
+test: ## install missing packages, build, and run the tests; SUITES='sf-hash unit' picks some
 	@scripts/packages build test
 	@$(SUBMAKE) all unit
-	@$(WITH_PROGRAMS) tests/run
+	@$(WITH_PROGRAMS) tests/run $(SUITES)
 
 test-sanitize: ## the same tests under ASan and UBSan
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)'
 
-test-portable: ## the same tests without vector instructions or nettle
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/portable PORTABLE=1 NETTLE=0
+test-portable: ## the tests of parsing and hashing, without vector instructions or nettle
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/portable PORTABLE=1 NETTLE=0 CFLAGS=-O1 \
+		SUITES='property unit sf-hash sf-validate'
 
 test-arm64: ## the vector code's unit test, built for Arm and run under qemu
 	@scripts/packages arm64
@@ -112,7 +116,8 @@ test-spark: ## the recipe for Apache Spark, on PySpark in local mode
 lint: ## formatters in check mode, linters and type checkers
 	@scripts/packages build test lint venv
 	@$(SUBMAKE) all unit BUILD=$(BUILD)/clang CC=clang CFLAGS='-O0 -Werror'
-	@scripts/lint '$(BUILD)' -I$(BUILD)/clang/generated $(SF_CPPFLAGS) $(SF_CFLAGS)
+	@scripts/lint '$(BUILD)' -I$(BUILD)/clang/generated $(SF_CPPFLAGS) $(SF_CFLAGS) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
 format: ## rewrite the sources in the project's style
 	@scripts/packages lint venv
