@@ -38,7 +38,7 @@ LINK = $(CC) $(SF_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(SF_LDLIBS) $(LDLIBS)
 SUBMAKE = $(MAKE) --no-print-directory -s -j$(shell getconf _NPROCESSORS_ONLN)
 WITH_PROGRAMS = SF_BIN='$(abspath $(BUILD))/bin' PATH='$(abspath $(BUILD))/bin':"$$PATH"
 
-.PHONY: all unit demo test test-sanitize test-portable test-arm64 test-interop test-spark lint format bench clean help
+.PHONY: all unit demo test test-sanitize test-portable test-arm64 test-interop test-pages test-spark lint format bench clean help
 .SECONDARY:
 
 all: $(PROGRAMS) $(CLIENTS) ## build the programs into build/bin; installs nothing
@@ -107,6 +107,12 @@ test-interop: ## run against the real Stepfork and frameworks, from PyPI
 	@scripts/packages build test venv interop
 	@$(SUBMAKE) all
 	@$(WITH_PROGRAMS) tests/interop/run '$(BUILD)'
+
+test-pages: ## the --html pages, in headless Chromium
+	@scripts/packages build venv browser
+	@$(SUBMAKE) all
+	@scripts/venv $(BUILD)/venv/browser tests/interop/requirements/browser.txt
+	@$(WITH_PROGRAMS) $(BUILD)/venv/browser/bin/python -B -m pytest -q -p no:cacheprovider tests/interop/page_cases.py
 
 test-spark: ## the recipe for Apache Spark, on PySpark in local mode
 	@scripts/packages build test venv spark

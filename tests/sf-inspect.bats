@@ -44,3 +44,21 @@ load helpers
     sf_run 2 sf inspect absent.sftrace
     has "$stderr" "Unable to inspect trace."
 }
+
+@test "a result and an error name their call" {
+    sf_run 0 sf-inspect "$BUNDLES/order-failed.sftrace"
+    gives '.[0].timeline | [.[2].call_id == .[1].id, .[4].call_id == .[3].id, .[1].call_id]' '[true,true,null]'
+}
+
+@test "--html prints one page, with no secret, markup or control character from the trace" {
+    sf_run 0 sf inspect --html "$ORDER" <(whole_run "$(called '<b>' '{"password":"FAKE"}' '"\u009b\u001b"')")
+    same "$(grep -c '^<!DOCTYPE\|^</html>$\|^<script type="application/json">' <<<"$output")" 4
+    lacks "$output" FAKE
+    lacks "$output" '<b>'
+    lacks "$output" $'\e'
+    lacks "$output" $'\xc2\x9b'
+    sf_run 2 sf inspect --html absent.sftrace
+    same "$output" ""
+    sf_run 2 sf-inspect --html --text "$ORDER"
+    sf_run 1 sh -c "sf-inspect --html '$ORDER' >/dev/full"
+}

@@ -1,6 +1,7 @@
 /* sf-inspect: what happened in a run. */
 #include "base/cli.h"
 #include "expr/expr.h"
+#include "page/run.h"
 #include "report.h"
 #include "trace/integrity.h"
 #include "trace/read.h"
@@ -10,10 +11,12 @@
 struct job {
     struct sf_cli *cli;
     bool wants_text;
+    bool wants_html;
     bool shows_details;
     bool shows_only_errors;
     int64_t step; /* -1 for any */
     struct sf_expr *where;
+    struct sf_page page;
     size_t runs;
     bool has_met_step;
 };
@@ -90,7 +93,9 @@ static int close_run(void *context, struct sf_run *run, struct sf_err *err)
 
     const struct sf_json *report =
         report_to_json(&state->report, run, &manifest, judge_integrity(run, state));
-    if (job->wants_text) {
+    if (job->wants_html) {
+        sf_run_page_add(&job->page, report, &run->arena);
+    } else if (job->wants_text) {
         sf_buf_puts(out, job->runs ? "\n" : "");
         report_put_text(out, report, job->shows_details || job->step >= 0, &run->arena);
     } else {
@@ -123,6 +128,9 @@ static int inspect(struct job *job, const char *where, struct sf_err *err)
         .warner = sf_cli_warner(job->cli),
     };
 
+    if (job->wants_text && job->wants_html)
+        return sf_usage(err, "give --text or --html, not both");
+    job->page = sf_run_page(&job->cli->out.buf);
     if (sf_cli_default_to_stdin(job->cli, err) < 0 ||
         (where && !(job->where = sf_expr_compile("--where", where, err))))
         return -1;
@@ -135,6 +143,8 @@ static int inspect(struct job *job, const char *where, struct sf_err *err)
         return sf_invalid(err, "no_runs", "the input holds no run");
     if (job->step >= 0 && !job->has_met_step)
         return sf_fail(err, "no_such_step", "no event has the step %lld", (long long)job->step);
+    if (job->wants_html)
+        sf_page_finish(&job->page);
     return 0;
 }
 
@@ -149,6 +159,8 @@ int main(int argc, char **argv)
         {"step", "N", "only the events at this step", .count = &job.step},
         {"where", "JQ", "only the events of which this is true", .text = &where},
         {"text", NULL, "a report for people", .flag = &job.wants_text},
+        {"html", NULL, "a page with the timeline and search, for a browser",
+         .flag = &job.wants_html},
         {0},
     };
     struct sf_cli cli = {
@@ -162,7 +174,7 @@ int main(int argc, char **argv)
     int result = sf_cli_parse(&cli, argc, argv, &err);
 
     job.cli = &cli;
-    cli.writes_stream = !job.wants_text;
+    cli.writes_stream = !job.wants_text && !job.wants_html;
     if (result == 0)
         result = inspect(&job, where, &err);
     sf_expr_free(job.where);

@@ -10,28 +10,36 @@ static void add_usage(struct report *report, const struct sf_event *response)
     report->usage.total += SF_MAX(usage.total, 0);
 }
 
-static size_t depth_at(const struct sf_node *call)
+/* The `state` of an event's node, and of a role. */
+struct place {
+    size_t depth;
+    const struct sf_json *id; /* redacted; kept only for a call */
+};
+
+static size_t depth_at(const struct place *place)
 {
-    return call ? *(const size_t *)call->state : 0;
+    return place ? place->depth : 0;
 }
 
 /* By roles and calls rather than by parents, since some writers chain each event to the last. */
-static size_t depth_of(struct sf_run *run, const struct sf_event *event)
+static size_t place_event(struct sf_run *run, const struct sf_event *event)
 {
     struct sf_role *role = (struct sf_role *)event->role;
     bool is_new_role = role && !role->state;
     const struct sf_role *around = is_new_role ? role->above : role;
-    size_t *depth = SF_NEW(&run->arena, size_t);
+    const struct sf_node *call = event->call ? event->call : event->node->outer;
+    struct place *place = SF_NEW(&run->arena, struct place);
 
     if (event->type == SF_RUN_START || event->type == SF_RUN_END)
         return 0;
-    *depth = 1 + (event->call ? depth_at(event->call)
-                              : SF_MAX(depth_at(event->node->outer),
-                                       around ? *(const size_t *)around->state : 0));
+    place->depth = 1 + SF_MAX(depth_at(call ? call->state : NULL),
+                              depth_at(around && !event->call ? around->state : NULL));
+    if (sf_event_is_call(event))
+        place->id = sf_json_copy(&run->arena, event->id);
     if (is_new_role)
-        role->state = depth;
-    event->node->state = depth;
-    return *depth;
+        role->state = place;
+    event->node->state = place;
+    return place->depth;
 }
 
 static const struct sf_json *details_of(const struct sf_event *event, struct sf_arena *arena)
@@ -48,7 +56,7 @@ void report_add(struct report *report, struct sf_run *run, const struct sf_event
                 bool is_shown, struct sf_arena *scratch)
 {
     struct sf_json *entry = sf_json_object(scratch);
-    size_t depth = depth_of(run, event);
+    size_t depth = place_event(run, event);
 
     sf_tally_add(&report->tally, event);
     if (event->type == SF_LLM_RESPONSE)
@@ -66,6 +74,9 @@ void report_add(struct report *report, struct sf_run *run, const struct sf_event
     sf_json_set(scratch, entry, "duration_ms", event->duration_ms);
     sf_json_set(scratch, entry, "details", details_of(event, scratch));
     sf_json_set_count(scratch, entry, "depth", depth);
+    sf_json_set(scratch, entry, "timestamp", event->timestamp);
+    sf_json_set(scratch, entry, "call_id",
+                event->call ? ((const struct place *)event->call->state)->id : NULL);
     if (!report->timeline)
         report->timeline = sf_json_array(&run->arena);
     sf_json_push(&run->arena, report->timeline, sf_json_copy(&run->arena, entry));
