@@ -3,6 +3,17 @@
 #include "runs.h"
 #include "values.h"
 
+static int check_options(const struct hash_options *options, bool reads_values, struct sf_err *err)
+{
+    if (reads_values + !!options->seal + !!options->seal_into > 1)
+        return sf_usage(err, "choose one of --seal, --seal-into and --value");
+    if (reads_values && options->pseudonymized.count)
+        return sf_usage(err, "--pseudonymize works on runs, not with --value or --canonical");
+    if ((options->kept.count || options->pseudonym_key) && !options->pseudonymized.count)
+        return sf_usage(err, "--keep and --pseudonym-key need --pseudonymize");
+    return 0;
+}
+
 int main(int argc, char **argv)
 {
     struct hash_options options = {0};
@@ -17,6 +28,12 @@ int main(int argc, char **argv)
         {"rehash", NULL, "accept edits: replace stored hashes and totals",
          .flag = &options.rehashes},
         {"partial", NULL, "seal a run that is incomplete", .flag = &options.is_partial},
+        {"pseudonymize", "WHAT", "replace personal data: email, phone, /PATTERN/ or a jq path",
+         .list = &options.pseudonymized},
+        {"keep", "VALUE", "a value that --pseudonymize is to leave as it is",
+         .list = &options.kept},
+        {"pseudonym-key", "FILE", "draw stand-ins from this secret, the same each time",
+         .text = &options.pseudonym_key},
         {"value", NULL, "read any JSON values, and print their fingerprints",
          .flag = &prints_values},
         {"canonical", NULL, "read any JSON values, and print the text that is hashed",
@@ -29,6 +46,7 @@ int main(int argc, char **argv)
         .summary =
             "Redact and fingerprint each event, then print the stream or seal it as a bundle.",
         .example = "sf-validate events.jsonl | sf-hash --seal run.sftrace\n"
+                   "sf-hash --pseudonymize email --seal safe.sftrace incident.sftrace\n"
                    "echo '{\"b\":1.50,\"a\":null}' | sf-hash --canonical",
         .options = table,
         .writes_stream = true,
@@ -39,9 +57,8 @@ int main(int argc, char **argv)
         return sf_cli_finish(&cli, -1, &err);
 
     bool reads_values = prints_values || prints_canonical_text;
-    if (reads_values + !!options.seal + !!options.seal_into > 1)
-        return sf_cli_finish(&cli, sf_usage(&err, "choose one of --seal, --seal-into and --value"),
-                             &err);
+    if (check_options(&options, reads_values, &err) < 0)
+        return sf_cli_finish(&cli, -1, &err);
     cli.writes_stream = !options.seal;
 
     int result = reads_values ? hash_values(&cli, prints_canonical_text, &err)

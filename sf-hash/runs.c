@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "pseudonyms/pseudonyms.h"
 #include "trace/integrity.h"
 #include "trace/print.h"
 #include "trace/read.h"
@@ -13,6 +14,8 @@ static const char rehash_advice[] = "If the edit was meant, pass --rehash.";
 struct hasher {
     struct sf_cli *cli;
     const struct hash_options *options;
+    bool seals;
+    struct pseudonyms *pseudonyms; /* NULL without --pseudonymize */
     size_t runs;
     struct sf_writer *sealed; /* with --seal, it waits until all input has been read */
     struct sf_map names;      /* with --seal-into, those given out */
@@ -24,6 +27,7 @@ struct run_state {
     struct sf_integrity integrity;
     bool checks_integrity;
     struct sf_writer *writer; /* NULL when printing a stream */
+    struct held_run held;
 };
 
 /* An id from a trace never steers a path, and two ids never share one. */
@@ -53,6 +57,21 @@ static void print_manifest(struct hasher *hasher, struct sf_run *run, struct run
     sf_print_manifest(&hasher->cli->out.buf, &manifest);
 }
 
+static int begin_output(struct hasher *hasher, struct sf_run *run, struct sf_err *err)
+{
+    const struct hash_options *options = hasher->options;
+    struct run_state *state = run->state;
+
+    if (hasher->seals) {
+        state->writer = sf_writer_open(options->seal ? options->seal : path_for(hasher, run),
+                                       options->may_overwrite, err);
+        return state->writer ? 0 : -1;
+    }
+    if (run->has_manifest)
+        print_manifest(hasher, run, state);
+    return 0;
+}
+
 static int open_run(void *context, struct sf_run *run, struct sf_err *err)
 {
     struct hasher *hasher = context;
@@ -69,13 +88,9 @@ static int open_run(void *context, struct sf_run *run, struct sf_err *err)
     state->checks_integrity = !options->rehashes && sf_bundle_is_sealed(run);
     if (state->checks_integrity)
         sf_integrity_start(&state->integrity, run);
-    if (options->seal || options->seal_into) {
-        state->writer = sf_writer_open(options->seal ? options->seal : path_for(hasher, run),
-                                       options->may_overwrite, err);
-        return state->writer ? 0 : -1;
-    }
-    if (run->has_manifest)
-        print_manifest(hasher, run, state);
+    if (!hasher->pseudonyms)
+        return begin_output(hasher, run, err);
+    held_run_init(&state->held, hasher->pseudonyms);
     return 0;
 }
 
@@ -94,9 +109,21 @@ static int check_event(const struct hasher *hasher, const struct sf_run *run,
         return -1;
     if (!event->run_id)
         event->run_id = run->manifest.run_id;
-    if (state->writer)
+    if (hasher->seals)
         sf_rules_check_event(&state->issues, run, event);
     return sf_issues_fail(&state->issues, "Nothing was sealed.", err);
+}
+
+static int write_event(struct hasher *hasher, struct run_state *state, struct sf_event *event,
+                       struct sf_arena *scratch, struct sf_err *err)
+{
+    sf_finding_list findings = sf_event_redact(event, &state->redactor, scratch);
+
+    sf_event_fingerprint(event, scratch);
+    if (state->writer)
+        return sf_writer_add(state->writer, event, &findings, scratch, err);
+    sf_json_write_line(&hasher->cli->out.buf, sf_event_to_json(event, scratch));
+    return 0;
 }
 
 static int hash_event(void *context, struct sf_run *run, struct sf_event *event,
@@ -107,13 +134,24 @@ static int hash_event(void *context, struct sf_run *run, struct sf_event *event,
 
     if (check_event(hasher, run, event, err) < 0)
         return -1;
+    return hasher->pseudonyms ? held_run_add(&state->held, event, scratch, err)
+                              : write_event(hasher, state, event, scratch, err);
+}
 
-    sf_finding_list findings = sf_event_redact(event, &state->redactor, scratch);
-    sf_event_fingerprint(event, scratch);
-    if (state->writer)
-        return sf_writer_add(state->writer, event, &findings, scratch, err);
-    sf_json_write_line(&hasher->cli->out.buf, sf_event_to_json(event, scratch));
-    return 0;
+static int write_held_run(struct hasher *hasher, struct sf_run *run, struct sf_err *err)
+{
+    struct run_state *state = run->state;
+    struct held_run *held = &state->held;
+    struct sf_arena scratch = {0};
+    int rc = held_run_disguise(held, run, err) < 0 ? -1 : begin_output(hasher, run, err);
+
+    for (size_t i = 0; rc == 0 && i < held->events.count; i++) {
+        sf_arena_reset(&scratch);
+        held_run_disguise_event(held, held->events.items[i], &scratch);
+        rc = write_event(hasher, state, held->events.items[i], &scratch, err);
+    }
+    sf_arena_release(&scratch);
+    return rc;
 }
 
 /* A stream that merely stops may have lost its end, and with it an earlier stage's error. */
@@ -152,7 +190,8 @@ static int close_run(void *context, struct sf_run *run, struct sf_err *err)
         sf_rules_check_count(&state->issues, run);
     if (state->checks_integrity)
         sf_integrity_finish(&state->integrity, run, &state->issues);
-    if (sf_issues_fail(&state->issues, rehash_advice, err) < 0)
+    if (sf_issues_fail(&state->issues, rehash_advice, err) < 0 ||
+        (hasher->pseudonyms && write_held_run(hasher, run, err) < 0))
         return -1;
     if (!state->writer)
         return 0;
@@ -172,16 +211,17 @@ static void release_run(void *context, struct sf_run *run)
 
     (void)context;
     sf_writer_free(state->writer);
+    held_run_release(&state->held);
     sf_integrity_release(&state->integrity);
     sf_redactor_release(&state->redactor);
     sf_arena_release(&state->issues.arena);
 }
 
-int hash_runs(struct sf_cli *cli, const struct hash_options *options, struct sf_err *err)
+static int read_runs(struct hasher *hasher, struct sf_err *err)
 {
-    struct hasher hasher = {.cli = cli, .options = options};
+    struct sf_cli *cli = hasher->cli;
     struct sf_run_handler handler = {
-        .context = &hasher,
+        .context = hasher,
         .open = open_run,
         .event = hash_event,
         .close = close_run,
@@ -190,18 +230,37 @@ int hash_runs(struct sf_cli *cli, const struct hash_options *options, struct sf_
         .warner = sf_cli_warner(cli),
         .checks_totals = true,
     };
-    bool seals = options->seal || options->seal_into;
 
-    if (seals) {
+    if (hasher->seals) {
         sf_draft_clean_up_on_signals();
         sf_allow_many_files(); /* each open run has one, and many may interleave */
     }
 
     int rc = sf_read_runs(&cli->operands, &handler, err);
-    if (rc == 0 && seals && !hasher.runs)
+    if (rc == 0 && hasher->seals && !hasher->runs)
         rc = sf_fail(err, "no_runs", "the input holds no run, so nothing was sealed");
-    if (rc == 0 && hasher.sealed)
-        rc = commit(&hasher, hasher.sealed, err);
+    if (rc == 0 && hasher->sealed)
+        rc = commit(hasher, hasher->sealed, err);
+    if (rc == 0 && hasher->pseudonyms)
+        pickers_warn(&hasher->pseudonyms->pickers, &handler.warner);
+    return rc;
+}
+
+int hash_runs(struct sf_cli *cli, const struct hash_options *options, struct sf_err *err)
+{
+    struct hasher hasher = {
+        .cli = cli, .options = options, .seals = options->seal || options->seal_into};
+    struct pseudonyms pseudonyms = {0};
+    int rc = 0;
+
+    if (options->pseudonymized.count) {
+        hasher.pseudonyms = &pseudonyms;
+        rc = pseudonyms_init(&pseudonyms, &options->pseudonymized, options->pseudonym_key,
+                             &options->kept, err);
+    }
+    if (rc == 0)
+        rc = read_runs(&hasher, err);
+    pickers_release(&pseudonyms.pickers);
     sf_writer_free(hasher.sealed);
     return rc;
 }

@@ -11,6 +11,9 @@ struct hash_options {
     bool may_overwrite;
     bool rehashes;
     bool is_partial;
+    sf_word_list pseudonymized;
+    sf_word_list kept;
+    const char *pseudonym_key; /* a file, or NULL */
 };
 
 SF_MUST_USE int hash_runs(struct sf_cli *cli, const struct hash_options *options,

@@ -14,11 +14,12 @@ struct stream {
     struct sf_run *latest;   /* NULL if that run has closed */
 };
 
-static void release_run(struct stream *stream, struct sf_run *run)
+/* `id` is the one that it was opened with, which a stage may have replaced since. */
+static void release_run(struct stream *stream, struct sf_run *run, struct sf_str id)
 {
     *(run->older ? &run->older->newer : &stream->oldest) = run->newer;
     *(run->newer ? &run->newer->older : &stream->newest) = run->older;
-    sf_map_put(&stream->runs, &stream->arena, sf_run_id(run))->value = NULL;
+    sf_map_put(&stream->runs, &stream->arena, id)->value = NULL;
     if (stream->latest == run)
         stream->latest = NULL;
     sf_handler_release(stream->handler, run);
@@ -26,9 +27,10 @@ static void release_run(struct stream *stream, struct sf_run *run)
 
 static int close_run(struct stream *stream, struct sf_run *run, struct sf_err *err)
 {
+    struct sf_str id = sf_run_id(run);
     int rc = sf_handler_close(stream->handler, run, err);
 
-    release_run(stream, run);
+    release_run(stream, run, id);
     return rc;
 }
 
@@ -130,7 +132,7 @@ int sf_read_stream(const char *path, const struct sf_run_handler *handler, struc
 
     int rc = read_records(&stream, err);
     while (stream.oldest)
-        release_run(&stream, stream.oldest);
+        release_run(&stream, stream.oldest, sf_run_id(stream.oldest));
     sf_json_reader_close(&stream.reader);
     sf_arena_release(&stream.scratch);
     sf_arena_release(&stream.arena);
