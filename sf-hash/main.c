@@ -7,6 +7,10 @@ static int check_options(const struct hash_options *options, bool reads_values, 
 {
     if (reads_values + !!options->seal + !!options->seal_into > 1)
         return sf_usage(err, "choose one of --seal, --seal-into and --value");
+    if (options->signing_key && !options->seal && !options->seal_into)
+        return sf_usage(
+            err,
+            "only a bundle can be signed; in place: --seal RUN.sftrace --overwrite RUN.sftrace");
     if (reads_values && options->pseudonymized.count)
         return sf_usage(err, "--pseudonymize works on runs, not with --value or --canonical");
     if ((options->kept.count || options->pseudonym_key) && !options->pseudonymized.count)
@@ -25,6 +29,8 @@ int main(int argc, char **argv)
         {"seal", "OUT.sftrace", "write the one run as a bundle", .text = &options.seal},
         {"seal-into", "DIR", "write each run as DIR/RUN_ID.sftrace", .text = &options.seal_into},
         {"overwrite", NULL, "replace a bundle that exists", .flag = &options.may_overwrite},
+        {"sign", "KEY", "sign what is sealed with the secret key in this file",
+         .text = &options.signing_key},
         {"rehash", NULL, "accept edits: replace stored hashes and totals",
          .flag = &options.rehashes},
         {"partial", NULL, "seal a run that is incomplete", .flag = &options.is_partial},

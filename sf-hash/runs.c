@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "pseudonyms/pseudonyms.h"
+#include "signing.h"
 #include "trace/integrity.h"
 #include "trace/print.h"
 #include "trace/read.h"
@@ -15,7 +16,8 @@ struct hasher {
     struct sf_cli *cli;
     const struct hash_options *options;
     bool seals;
-    struct pseudonyms *pseudonyms; /* NULL without --pseudonymize */
+    struct pseudonyms *pseudonyms;   /* NULL without --pseudonymize */
+    const struct sf_secret_key *key; /* NULL without --sign */
     size_t runs;
     struct sf_writer *sealed; /* with --seal, it waits until all input has been read */
     struct sf_map names;      /* with --seal-into, those given out */
@@ -57,16 +59,30 @@ static void print_manifest(struct hasher *hasher, struct sf_run *run, struct run
     sf_print_manifest(&hasher->cli->out.buf, &manifest);
 }
 
-static int begin_output(struct hasher *hasher, struct sf_run *run, struct sf_err *err)
+static int open_writer(struct hasher *hasher, struct sf_run *run, struct sf_err *err)
 {
     const struct hash_options *options = hasher->options;
+    const char *target = options->seal ? options->seal : path_for(hasher, run);
+    struct sf_warner warner = sf_cli_warner(hasher->cli);
     struct run_state *state = run->state;
 
-    if (hasher->seals) {
-        state->writer = sf_writer_open(options->seal ? options->seal : path_for(hasher, run),
-                                       options->may_overwrite, err);
-        return state->writer ? 0 : -1;
-    }
+    state->writer = sf_writer_open(target, options->may_overwrite, err);
+    if (!state->writer)
+        return -1;
+    state->writer->key = hasher->key;
+    state->writer->draft.warner = warner;
+    if (!hasher->key && run->is_bundle && sf_bundle_has_file(run->path, SF_SIGNATURE_FILE) &&
+        !sf_path_is_same(run->path, target))
+        sf_warn(&warner, "%s is signed, but without --sign KEY, %s will not be", run->path, target);
+    return 0;
+}
+
+static int begin_output(struct hasher *hasher, struct sf_run *run, struct sf_err *err)
+{
+    struct run_state *state = run->state;
+
+    if (hasher->seals)
+        return open_writer(hasher, run, err);
     if (run->has_manifest)
         print_manifest(hasher, run, state);
     return 0;
@@ -251,6 +267,7 @@ int hash_runs(struct sf_cli *cli, const struct hash_options *options, struct sf_
     struct hasher hasher = {
         .cli = cli, .options = options, .seals = options->seal || options->seal_into};
     struct pseudonyms pseudonyms = {0};
+    struct sf_secret_key key;
     int rc = 0;
 
     if (options->pseudonymized.count) {
@@ -258,8 +275,13 @@ int hash_runs(struct sf_cli *cli, const struct hash_options *options, struct sf_
         rc = pseudonyms_init(&pseudonyms, &options->pseudonymized, options->pseudonym_key,
                              &options->kept, err);
     }
+    if (rc == 0 && options->signing_key) {
+        hasher.key = &key;
+        rc = load_signing_key(&key, options->signing_key, err);
+    }
     if (rc == 0)
         rc = read_runs(&hasher, err);
+    sodium_memzero(&key, sizeof(key));
     pickers_release(&pseudonyms.pickers);
     sf_writer_free(hasher.sealed);
     return rc;

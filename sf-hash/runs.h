@@ -5,9 +5,10 @@
 #include "base/cli.h"
 
 struct hash_options {
-    int level;             /* an sf_redact_level */
-    const char *seal;      /* the bundle to write, or NULL */
-    const char *seal_into; /* the folder to write bundles into, or NULL */
+    int level;               /* an sf_redact_level */
+    const char *seal;        /* the bundle to write, or NULL */
+    const char *seal_into;   /* the folder to write bundles into, or NULL */
+    const char *signing_key; /* a file, or NULL */
     bool may_overwrite;
     bool rehashes;
     bool is_partial;

@@ -1,9 +1,11 @@
 /* sf-validate: a gate in a pipe, or a report on runs. */
+#include "base/file.h"
 #include "validator.h"
 
 struct options {
     bool wants_report;
     bool wants_text;
+    sf_word_list public_keys;
     sf_word_list event_checks;
     sf_word_list run_checks;
     sf_word_list check_files;
@@ -23,6 +25,24 @@ static int compile_checks(struct checks *checks, const struct options *options, 
     return 0;
 }
 
+/* Each is a file, or the key itself, which always starts with these letters. */
+static int load_keys(sf_public_key_list *keys, struct sf_arena *arena, const sf_word_list *given,
+                     struct sf_err *err)
+{
+    SF_EACH (word, given) {
+        struct sf_str text = sf_str_of(*word);
+        bool is_inline = sf_str_starts(text, "RW") && !sf_path_exists(*word);
+        struct sf_public_key key;
+
+        if (!is_inline && sf_file_read(arena, *word, &text, err) < 0)
+            return -1;
+        if (sf_public_key_parse(&key, text, err) < 0)
+            return sf_err_at(err, is_inline ? "--public-key" : *word, 0);
+        SF_PUSH(arena, keys, key);
+    }
+    return 0;
+}
+
 static int validate(struct sf_cli *cli, struct validator *validator, const struct options *options,
                     struct sf_err *err)
 {
@@ -33,8 +53,11 @@ static int validate(struct sf_cli *cli, struct validator *validator, const struc
         cli->writes_stream = false;
     }
     if (sf_cli_default_to_stdin(cli, err) < 0 ||
+        load_keys(&validator->keys, &cli->arena, &options->public_keys, err) < 0 ||
         compile_checks(&validator->checks, options, err) < 0)
         return -1;
+    if (validator->keys.count)
+        validator->report.verifies_integrity = validator->report.verifies_signatures = true;
     validator->gate.holds_each_line = validator->checks.needs_whole_runs;
     if (validator_check_paths(validator, &cli->operands, err) < 0)
         return -1;
@@ -52,6 +75,8 @@ int main(int argc, char **argv)
         {"partial", NULL, "accept a run that is incomplete", .flag = &validator.is_partial},
         {"verify-integrity", NULL, "check fingerprints, and a bundle's file digests",
          .flag = &validator.report.verifies_integrity},
+        {"public-key", "KEY", "also require a signature by this key, or by one of several",
+         .list = &options.public_keys},
         {"check", "JQ", "must be true of each event", .list = &options.event_checks},
         {"check-run", "JQ", "must be true of each run's array of events",
          .list = &options.run_checks},

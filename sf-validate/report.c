@@ -68,7 +68,9 @@ static void put_run_text(const struct report *report, const struct sf_run *run, 
 {
     const char *verified = "";
 
-    if (is_valid && report->verifies_integrity)
+    if (is_valid && report->verifies_signatures)
+        verified = ", integrity and signature verified";
+    else if (is_valid && report->verifies_integrity)
         verified = run->is_bundle ? ", integrity verified" : ", fingerprints verified";
     sf_text_line(&report->cli->out.buf, "%s %s: run %s, %zu event%s%s",
                  is_valid ? "\u2713 valid  " : "\u2717 INVALID", run->path,

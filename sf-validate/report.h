@@ -15,6 +15,7 @@ struct report {
     struct sf_cli *cli;
     enum report_form form;
     bool verifies_integrity;
+    bool verifies_signatures;
     size_t runs;
     size_t issues;
     enum sf_exit status;

@@ -19,6 +19,12 @@ static int open_run(void *context, struct sf_run *run, struct sf_err *err)
     struct run_state *state = run->state = SF_NEW(&run->arena, struct run_state);
 
     (void)err;
+    state->integrity.keys = validator->keys.count ? &validator->keys : NULL;
+    if (state->integrity.keys && !run->is_bundle) {
+        sf_issues_add(&state->issues, run, NULL, "signature_missing",
+                      "A stream has no signature; give the path of the bundle.");
+        gate_shut(&validator->gate, "signature_missing");
+    }
     if (validator->report.verifies_integrity && run->is_bundle)
         sf_integrity_start(&state->integrity, run);
     if (validator->checks.needs_whole_runs)

@@ -2,12 +2,14 @@
 #ifndef SF_VALIDATE_VALIDATOR_H
 #define SF_VALIDATE_VALIDATOR_H
 
+#include "base/minisign.h"
 #include "checks.h"
 #include "gate.h"
 #include "report.h"
 
 struct validator {
     bool is_partial;
+    sf_public_key_list keys;
     struct checks checks;
     struct gate gate;
     struct report report;

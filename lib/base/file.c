@@ -166,9 +166,9 @@ int sf_file_read(struct sf_arena *arena, const char *path, struct sf_str *text, 
 }
 
 /* Returns 0 or an errno. */
-static int write_new_file(const char *path, struct sf_str bytes)
+static int write_new_file(const char *path, struct sf_str bytes, mode_t mode)
 {
-    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 
     if (fd < 0)
         return errno;
@@ -180,19 +180,45 @@ static int write_new_file(const char *path, struct sf_str bytes)
     return cause;
 }
 
-int sf_file_replace(const char *path, struct sf_str bytes, struct sf_err *err)
+/* Like rename, but fails with EEXIST rather than replace a file. */
+static int rename_as_new(const char *from, const char *to)
+{
+#ifdef RENAME_NOREPLACE
+    int rc = renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+
+    if (rc == 0 || (errno != EINVAL && errno != ENOSYS))
+        return rc;
+#endif
+    return link(from, to) < 0 ? -1 : unlink(from);
+}
+
+static int write_and_move(const char *path, struct sf_str bytes, mode_t mode,
+                          int (*move)(const char *from, const char *to), struct sf_err *err)
 {
     struct sf_arena arena = {0};
     const char *draft =
         sf_arena_printf(&arena, "%s/.sf-%s", sf_path_folder(&arena, path), sf_random_tag(&arena));
-    int cause = write_new_file(draft, bytes);
+    int cause = write_new_file(draft, bytes, mode);
 
-    if (!cause && rename(draft, path) < 0)
+    if (!cause && move(draft, path) < 0)
         cause = errno;
     if (cause)
         unlink(draft);
     sf_arena_release(&arena);
+    if (cause == EEXIST)
+        return sf_fail(err, "already_exists", "%s already exists; remove it or choose another name",
+                       path);
     return cause ? sf_fail(err, "write_failed", "cannot write %s: %s", path, strerror(cause)) : 0;
+}
+
+int sf_file_replace(const char *path, struct sf_str bytes, struct sf_err *err)
+{
+    return write_and_move(path, bytes, 0666, rename, err);
+}
+
+int sf_file_create(const char *path, struct sf_str bytes, mode_t mode, struct sf_err *err)
+{
+    return write_and_move(path, bytes, mode, rename_as_new, err);
 }
 
 const char *sf_random_tag(struct sf_arena *arena)

@@ -2,6 +2,8 @@
 #ifndef SF_BASE_FILE_H
 #define SF_BASE_FILE_H
 
+#include <sys/types.h>
+
 #include "base/arena.h"
 #include "base/err.h"
 
@@ -36,6 +38,10 @@ SF_MUST_USE int sf_file_read(struct sf_arena *arena, const char *path, struct sf
 
 /* Create or replace a file, so that a reader or a crash sees the old content or the new. */
 SF_MUST_USE int sf_file_replace(const char *path, struct sf_str bytes, struct sf_err *err);
+
+/* The same for a file that must be new; else the code is "already_exists". */
+SF_MUST_USE int sf_file_create(const char *path, struct sf_str bytes, mode_t mode,
+                               struct sf_err *err);
 
 /* Eight random hexadecimal digits, for a name that no other writer will choose. */
 const char *sf_random_tag(struct sf_arena *arena);

@@ -32,7 +32,7 @@ void sf_draft_discard(struct sf_draft *draft)
 {
     if (!draft->folder)
         return;
-    for (int file = 0; file <= SF_INTEGRITY_FILE; file++)
+    for (int file = 0; file <= SF_SIGNATURE_FILE; file++)
         unlink(draft->files[file]);
     rmdir(draft->folder);
     draft->folder = NULL;
@@ -108,7 +108,7 @@ int sf_draft_check_target(const char *target, bool may_overwrite, struct sf_err 
 
 static void set_folder(struct sf_draft *draft, const char *folder)
 {
-    for (int file = 0; file <= SF_INTEGRITY_FILE; file++)
+    for (int file = 0; file <= SF_SIGNATURE_FILE; file++)
         draft->files[file] = sf_path_join(&draft->arena, folder, sf_bundle_files[file]);
     draft->folder = folder;
 }
@@ -183,22 +183,77 @@ int sf_draft_expose(struct sf_draft *draft, struct sf_err *err)
     return cause ? cannot_write(draft, cause, err) : 0;
 }
 
-static void retire(struct sf_draft *draft, const char *old)
+static bool is_users_own(const char *name)
 {
-    DIR *listing = opendir(old);
+    return sf_str_index(sf_str_of(name), sf_bundle_files) < 0 && strcmp(name, ".") != 0 &&
+           strcmp(name, "..") != 0;
+}
+
+/*
+ * Give the draft a link to each of the user's files, so that a crash after the exchange cannot
+ * strand them in a hidden folder. Returns the links' paths. What cannot be linked is moved later.
+ */
+static sf_word_list link_own_files(struct sf_draft *draft)
+{
+    DIR *listing = opendir(draft->target);
+    sf_word_list links = {0};
 
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        const char *name = entry->d_name;
+        const char *path = sf_path_join(&draft->arena, draft->folder, entry->d_name);
 
-        if (sf_str_index(sf_str_of(name), sf_bundle_files) >= 0)
-            unlinkat(dirfd(listing), name, 0);
-        else if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0)
-            renameat(dirfd(listing), name, AT_FDCWD,
-                     sf_path_join(&draft->arena, draft->target, name));
+        if (is_users_own(entry->d_name) &&
+            linkat(dirfd(listing), entry->d_name, AT_FDCWD, path, 0) == 0)
+            SF_PUSH(&draft->arena, &links, path);
     }
     if (listing)
         closedir(listing);
-    rmdir(old);
+    return links;
+}
+
+static bool has_same_seal(struct sf_draft *draft, const char *old)
+{
+    const char *paths[] = {sf_path_join(&draft->arena, old, sf_bundle_files[SF_INTEGRITY_FILE]),
+                           draft->files[SF_INTEGRITY_FILE]};
+    struct sf_str seals[2];
+    struct sf_err ignored;
+
+    for (size_t i = 0; i < SF_COUNT(paths); i++)
+        if (sf_bundle_read_file(&draft->arena, paths[i], true, &seals[i], &ignored) < 0)
+            return false;
+    return sf_str_equal(seals[0], seals[1]);
+}
+
+static void settle_signature(struct sf_draft *draft, const char *old)
+{
+    const char *signature = sf_path_join(&draft->arena, old, sf_bundle_files[SF_SIGNATURE_FILE]);
+
+    if (!sf_path_exists(signature) || sf_path_exists(draft->files[SF_SIGNATURE_FILE]))
+        return;
+    if (!has_same_seal(draft, old) || rename(signature, draft->files[SF_SIGNATURE_FILE]) < 0)
+        sf_warn(&draft->warner,
+                "%s has changed, so its signature was removed; sf-hash --sign KEY signs it again",
+                draft->target);
+}
+
+/* Empty the old bundle's folder and remove it. */
+static void retire(struct sf_draft *draft, const char *old)
+{
+    settle_signature(draft, old);
+
+    DIR *listing = opendir(old);
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        const char *kept = sf_path_join(&draft->arena, draft->target, name);
+
+        /* Renaming a file onto a link to itself leaves both names. */
+        if (!is_users_own(name) || renameat(dirfd(listing), name, AT_FDCWD, kept) == 0 ||
+            sf_path_is_same(sf_path_join(&draft->arena, old, name), kept))
+            unlinkat(dirfd(listing), name, 0);
+    }
+    if (listing)
+        closedir(listing);
+    if (rmdir(old) < 0)
+        sf_warn(&draft->warner, "some files of the old %s are left in %s", draft->target, old);
 }
 
 /* Put the draft at the target and return, in `*old`, where the old bundle went. 0 or an errno. */
@@ -223,19 +278,32 @@ static int exchange(struct sf_draft *draft, const char **old)
     return cause;
 }
 
+/* Returns 0 or an errno. */
+static int replace_target(struct sf_draft *draft)
+{
+    sf_word_list links = link_own_files(draft);
+    const char *old;
+    int cause = exchange(draft, &old);
+
+    if (cause) {
+        SF_EACH (path, &links)
+            unlink(*path);
+        return cause;
+    }
+    set_folder(draft, draft->target);
+    draft->is_kept = true;
+    retire(draft, old);
+    return 0;
+}
+
 int sf_draft_commit(struct sf_draft *draft, struct sf_err *err)
 {
-    const char *old;
-
     sf_folder_sync(draft->folder);
 
     sigset_t before = hold_signals();
     int cause = strcmp(draft->folder, draft->target) == 0 ? 0 : move_to(draft, draft->target);
-    if (is_taken(cause) && draft->may_overwrite && (cause = exchange(draft, &old)) == 0) {
-        set_folder(draft, draft->target);
-        draft->is_kept = true;
-        retire(draft, old);
-    }
+    if (is_taken(cause) && draft->may_overwrite)
+        cause = replace_target(draft);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (is_taken(cause))
         return refuse_existing(draft->target, err);

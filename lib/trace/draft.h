@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/err.h"
+#include "base/warn.h"
 #include "trace/bundle.h"
 
 /* It must stay in place from open to release. */
@@ -14,7 +15,8 @@ struct sf_draft {
     struct sf_arena arena;
     const char *target;
     const char *folder; /* where the files are now */
-    const char *files[SF_INTEGRITY_FILE + 1];
+    const char *files[SF_SIGNATURE_FILE + 1];
+    struct sf_warner warner; /* set it after opening, to hear of a signature that is dropped */
     bool may_overwrite;
     bool is_kept; /* it has its place, and is no longer removed on failure */
     struct sf_draft *next, *previous;
@@ -33,7 +35,10 @@ SF_MUST_USE int sf_draft_open(struct sf_draft *draft, const char *target, bool m
  */
 SF_MUST_USE int sf_draft_expose(struct sf_draft *draft, struct sf_err *err);
 
-/* Move it to the target. Files that users keep in the old bundle move into the new one. */
+/*
+ * Move it to the target. Files that users keep in the old bundle move into the new one; its
+ * signature does so only if nothing has changed.
+ */
 SF_MUST_USE int sf_draft_commit(struct sf_draft *draft, struct sf_err *err);
 
 /* Remove its files, even if it was exposed. */

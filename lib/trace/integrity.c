@@ -21,6 +21,7 @@ enum line_ends {
 };
 
 struct seal {
+    struct sf_str text;
     const struct sf_json *schema_version, *algorithm, *files;
 };
 
@@ -104,13 +105,7 @@ void sf_integrity_release(struct sf_integrity *integrity)
 
 bool sf_bundle_is_sealed(const struct sf_run *run)
 {
-    struct sf_arena arena = {0};
-    bool is_sealed =
-        run->is_bundle &&
-        sf_path_exists(sf_path_join(&arena, run->path, sf_bundle_files[SF_INTEGRITY_FILE]));
-
-    sf_arena_release(&arena);
-    return is_sealed;
+    return run->is_bundle && sf_bundle_has_file(run->path, SF_INTEGRITY_FILE);
 }
 
 static bool is_digest(struct sf_str text)
@@ -126,10 +121,12 @@ static int read_seal(struct sf_arena *arena, const char *path, struct seal *seal
 {
     static const struct sf_shape shape = {"integrity.json", "integrity_metadata_invalid",
                                           seal_fields, NULL};
-    const struct sf_json *record = sf_bundle_read_json(arena, path, true, err);
+    const struct sf_json *record = sf_bundle_read_file(arena, path, true, &seal->text, err) < 0
+                                       ? NULL
+                                       : sf_json_parse(arena, seal->text, err);
 
     if (!record)
-        return sf_invalid(err, shape.code, "%s", err->message);
+        return sf_invalid(err, shape.code, "%s", sf_arena_printf(arena, "%s", err->message));
     if (sf_shape_read(&shape, arena, record, seal, err) < 0)
         return -1;
     SF_EACH_MEMBER (member, seal->files)
@@ -166,6 +163,31 @@ static void report_mismatch(struct sf_issues *issues, const struct sf_run *run, 
         path;
 }
 
+static void add_fault(struct sf_issues *issues, const struct sf_run *run, const char *path,
+                      const struct sf_err *fault)
+{
+    const char *code = sf_arena_printf(&issues->arena, "%s", fault->code);
+    struct sf_issue *issue = sf_issues_add(issues, run, NULL, code, "%s", fault->message);
+
+    issue->status = fault->status;
+    issue->path = path;
+}
+
+static void check_signature(struct sf_issues *issues, const struct sf_run *run, struct sf_str seal,
+                            const sf_public_key_list *keys)
+{
+    const char *path = sf_path_join(&issues->arena, run->path, sf_bundle_files[SF_SIGNATURE_FILE]);
+    struct sf_str signature;
+    struct sf_err err;
+
+    if (!sf_path_exists(path))
+        sf_issues_add(issues, run, NULL, "signature_missing",
+                      "The bundle is not signed; sf-hash --sign KEY signs it.");
+    else if (sf_bundle_read_file(&issues->arena, path, false, &signature, &err) < 0 ||
+             sf_signature_check(signature, seal, keys, &err) < 0)
+        add_fault(issues, run, path, &err);
+}
+
 void sf_integrity_finish(struct sf_integrity *integrity, const struct sf_run *run,
                          struct sf_issues *issues)
 {
@@ -183,13 +205,11 @@ void sf_integrity_finish(struct sf_integrity *integrity, const struct sf_run *ru
         return;
     }
     if (read_seal(arena, seal_path, &seal, &err) < 0) {
-        struct sf_issue *issue = sf_issues_add(
-            issues, run, NULL, sf_arena_printf(arena, "%s", err.code), "%s", err.message);
-
-        issue->status = SF_EXIT_INVALID;
-        issue->path = seal_path;
+        add_fault(issues, run, seal_path, &err);
         return;
     }
+    if (integrity->keys)
+        check_signature(issues, run, seal.text, integrity->keys);
     for (int file = 0; file < SF_INTEGRITY_FILE; file++) {
         const char *path = sf_path_join(arena, run->path, sf_bundle_files[file]);
         struct sf_str wanted = sf_json_get_text(seal.files, sf_bundle_files[file]);

@@ -4,10 +4,12 @@
 
 #include <pthread.h>
 
+#include "base/minisign.h"
 #include "trace/issues.h"
 
 /* Start from {0}. It must stay in place from start to release. */
 struct sf_integrity {
+    const sf_public_key_list *keys; /* if set, one of them must have signed the bundle */
     const char *events_path;
     pthread_t thread;
     bool has_thread;

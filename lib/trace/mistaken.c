@@ -9,6 +9,8 @@ static const struct {
     const char *keys[2];
     const char *description;
 } signs[] = {
+    {{"sf_shard", "sf_shard"},
+     "a state of sf-reconstruct --shard (combine it with sf-reconstruct --merge)"},
     {{"sf_system", "roles"}, "a system (the output of sf-reconstruct)"},
     {{"tool_name", "source"}, "a result of sf-match"},
     {{"tool_name", "tool_name"}, "a call for sf-match"},

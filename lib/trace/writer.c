@@ -53,13 +53,20 @@ static int write_file(struct sf_writer *writer, enum sf_bundle_file file, struct
     return cause ? cannot_write(writer, cause, err) : 0;
 }
 
-static int write_json(struct sf_writer *writer, enum sf_bundle_file file,
-                      const struct sf_json *value, struct sf_digest *digest, struct sf_err *err)
+static struct sf_buf json_text(const struct sf_json *value)
 {
     struct sf_buf text = {0};
 
     sf_json_write(&text, value, SF_JSON_INDENTED);
     sf_buf_putc(&text, '\n');
+    return text;
+}
+
+static int write_json(struct sf_writer *writer, enum sf_bundle_file file,
+                      const struct sf_json *value, struct sf_digest *digest, struct sf_err *err)
+{
+    struct sf_buf text = json_text(value);
+
     if (digest)
         *digest = sf_sha256_of(sf_buf_str(&text));
 
@@ -166,6 +173,20 @@ static int finish_events(struct sf_writer *writer, struct sf_digest *digest, str
     return 0;
 }
 
+/* The comment has no time in it, so that signing the same bundle gives the same bytes. */
+static int write_signature(struct sf_writer *writer, const struct sf_json *seal, struct sf_err *err)
+{
+    struct sf_buf message = json_text(seal);
+    struct sf_buf signature = {0};
+
+    sf_signature_write(&signature, writer->key, sf_buf_str(&message), "file:integrity.json");
+
+    int rc = write_file(writer, SF_SIGNATURE_FILE, sf_buf_str(&signature), err);
+    sf_buf_release(&signature);
+    sf_buf_release(&message);
+    return rc;
+}
+
 int sf_writer_seal(struct sf_writer *writer, const struct sf_run *run, struct sf_redactor *redactor,
                    struct sf_err *err)
 {
@@ -191,7 +212,9 @@ int sf_writer_seal(struct sf_writer *writer, const struct sf_run *run, struct sf
     for (int file = 0; file < SF_INTEGRITY_FILE; file++)
         sf_json_set_cstring(arena, files, sf_bundle_files[file], digests[file].hex);
     sf_json_set(arena, seal, "files", files);
-    return write_json(writer, SF_INTEGRITY_FILE, seal, NULL, err);
+    if (write_json(writer, SF_INTEGRITY_FILE, seal, NULL, err) < 0)
+        return -1;
+    return writer->key ? write_signature(writer, seal, err) : 0;
 }
 
 int sf_writer_commit(struct sf_writer *writer, struct sf_err *err)

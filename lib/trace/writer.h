@@ -2,6 +2,7 @@
 #ifndef SF_TRACE_WRITER_H
 #define SF_TRACE_WRITER_H
 
+#include "base/minisign.h"
 #include "base/output.h"
 #include "trace/draft.h"
 #include "trace/sanitize.h"
@@ -16,6 +17,7 @@ struct sf_redaction {
 
 struct sf_writer {
     struct sf_draft draft;
+    const struct sf_secret_key *key; /* if set before sealing, the bundle is signed */
     struct sf_output events;
     struct sf_sha256 events_sha;
     struct sf_tally tally;
