@@ -3,8 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "compare/difference.h"
-
 /* Walk the live text beside the recorded one, for as long as only redactions tell them apart. */
 static void learn_from_text(struct sf_redactor *redactor, struct sf_str recorded,
                             struct sf_str live)
@@ -67,23 +65,73 @@ static size_t count_redactions(struct sf_str text)
     return count;
 }
 
-struct mismatch find_mismatch(struct sf_redactor *redactor, struct sf_arena *arena,
-                              const struct sf_json *recorded, const struct sf_json *live)
+bool may_hold_secret(struct sf_arena *arena, const struct sf_difference *difference)
 {
-    recorded = sf_redact(redactor, arena, sf_json_or(recorded, &sf_json_null));
-    live = sf_redact(redactor, arena, sf_json_or(live, &sf_json_null));
+    return difference->actual &&
+           count_redactions(sf_json_format(arena, difference->expected, SF_JSON_COMPACT)) >
+               count_redactions(sf_json_format(arena, difference->actual, SF_JSON_COMPACT));
+}
 
-    sf_difference_list found = sf_differences(arena, recorded, live, 1);
+struct sf_excerpts safe_excerpts(struct sf_arena *arena, const struct sf_difference *difference)
+{
+    struct sf_excerpts excerpts = sf_difference_excerpts(arena, difference);
+
+    if (count_redactions(excerpts.expected) && may_hold_secret(arena, difference))
+        excerpts.actual = SF_STR("(not shown, since the recording has a secret here)");
+    return excerpts;
+}
+
+const struct sf_json *without_noise(struct comparer *comparer, struct sf_arena *arena,
+                                    const struct sf_event *call, const struct sf_json *value)
+{
+    return sf_noise_apply(&comparer->noise, arena, call,
+                          sf_redact(comparer->redactor, arena, value));
+}
+
+static bool agree_except(struct comparer *comparer, const struct sf_rule *skipped,
+                         struct sf_arena *arena, struct sides sides)
+{
+    const struct sf_json *values[] = {sides.recorded, sides.live};
+
+    for (size_t i = 0; i < SF_COUNT(values); i++)
+        values[i] = sf_noise_apply_except(&comparer->noise, skipped, arena, sides.call,
+                                          sf_redact(comparer->redactor, arena, values[i]));
+    return values_agree(comparer->redactor, arena, values[0], values[1]);
+}
+
+bool agree_under_rules(struct comparer *comparer, struct sf_arena *arena, struct sides sides)
+{
+    return agree_except(comparer, NULL, arena, sides);
+}
+
+void count_rule_match(struct comparer *comparer, struct sf_arena *arena, struct sides sides)
+{
+    comparer->rule_matches++;
+    SF_EACH (rule, &comparer->noise.rules)
+        if (sf_rule_covers(rule, sides.call) && !agree_except(comparer, rule, arena, sides))
+            ++*SF_MAP_ENSURE(&comparer->needed, &comparer->noise.arena, sf_str_of(rule->name),
+                             size_t);
+}
+
+sf_difference_list differences_of(struct comparer *comparer, struct sf_arena *arena,
+                                  struct sides sides, size_t most)
+{
+    const struct sf_json *recorded = without_noise(comparer, arena, sides.call, sides.recorded);
+
+    return sf_differences(arena, recorded, without_noise(comparer, arena, sides.call, sides.live),
+                          most);
+}
+
+struct mismatch find_mismatch(struct comparer *comparer, struct sf_arena *arena, struct sides sides)
+{
+    const struct sf_json *recorded = sf_redact(comparer->redactor, arena, sides.recorded);
+    const struct sf_json *live = sf_redact(comparer->redactor, arena, sides.live);
+    sf_difference_list found = differences_of(comparer, arena, sides, 1);
     struct sf_difference first =
         found.count ? found.items[0]
                     : (struct sf_difference){SF_STR(""), SF_STR("."), recorded, live};
-    struct sf_excerpts excerpts = sf_difference_excerpts(arena, &first);
+    struct sf_excerpts excerpts = safe_excerpts(arena, &first);
 
-    /* Whatever stands where the recording has a redaction may be that secret. */
-    if (first.actual && count_redactions(excerpts.expected) &&
-        count_redactions(sf_json_format(arena, first.expected, SF_JSON_COMPACT)) >
-            count_redactions(sf_json_format(arena, first.actual, SF_JSON_COMPACT)))
-        excerpts.actual = SF_STR("(not shown, since the recording has a secret here)");
     return (struct mismatch){
         .path = first.jq_path,
         .plain_path = sf_str_or(first.path, SF_STR("$")),

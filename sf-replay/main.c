@@ -3,8 +3,12 @@
 
 #include "base/file.h"
 #include "session/host.h"
-#include "session/trajectory.h"
+#include "trace/read.h"
+#include "trace/rewrite.h"
+#include "unhooked.h"
+#include "update.h"
 #include "verdict.h"
+#include "whatif.h"
 
 struct job {
     struct replayer replayer;
@@ -12,12 +16,33 @@ struct job {
     struct sf_recorder recorder;
     struct sf_session session;
     struct expectations expected;
+    struct whatif whatif;
     const char *mode;
     const char *system_path;
-    const char *output_path;
-    const char *trajectory_path;
+    bool updates_anyway;
     bool wants_text;
 };
+
+static int check_departures(const struct job *job, struct sf_err *err)
+{
+    const struct replayer *replayer = &job->replayer;
+    bool asks_what_if =
+        replayer->live_after >= 0 || job->whatif.overrides.count || job->whatif.failures.count;
+
+    if ((replayer->updates || replayer->live_after >= 0) && replayer->mode != SF_FROZEN)
+        return sf_usage(err, "--update and --live-after take no --mode");
+    if (replayer->updates && asks_what_if)
+        return sf_usage(err, "--update would store a result that never happened; with --override, "
+                             "--fail or --live-after, save the run with -o instead");
+    if (replayer->keeps_replies && !replayer->updates)
+        return sf_usage(err, "--keep-replies needs --update");
+    if (!replayer_is_lenient(replayer) &&
+        (job->system_path || replayer->derived.matcher.stubs.count))
+        return sf_usage(err, "--system and --stub need --mode derived, --update or --live-after");
+    if (replayer->derived.raises && !replayer_is_lenient(replayer))
+        return sf_usage(err, "--on-unavailable needs --mode derived");
+    return 0;
+}
 
 static int check_options(struct job *job, const struct sf_cli *cli, struct sf_err *err)
 {
@@ -31,36 +56,50 @@ static int check_options(struct job *job, const struct sf_cli *cli, struct sf_er
                         "Invalid replay mode '%s'. Use frozen, live, forbidden, manual or derived",
                         job->mode);
     replayer->mode = (enum sf_policy)mode;
-    if (replayer->live_tools.count && mode != SF_LIVE)
-        return sf_usage(err, "--allow-live-tool needs --mode live");
+    replayer->updates |= job->updates_anyway;
     if (replayer->live_models.count && mode != SF_FROZEN && mode != SF_DERIVED)
         return sf_usage(err, "--live-llm needs --mode frozen or derived");
-    if (mode != SF_DERIVED &&
-        (job->system_path || replayer->derived.matcher.stubs.count || replayer->derived.raises))
-        return sf_usage(err, "--system, --stub and --on-unavailable need --mode derived");
-    return sf_host_check(&job->host, cli, err);
+    if (replayer->updates && !sf_is_bundle_path(cli->operands.items[0]))
+        return sf_usage(err, "--update needs a bundle; sf-hash --seal makes one of a stream");
+    return check_departures(job, err) < 0 ? -1 : sf_host_check(&job->host, cli, err);
+}
+
+/* A recording that was made behind the proxy would reach the real model without it. */
+static int settle_proxy(struct job *job, const struct sf_cli *cli, struct sf_err *err)
+{
+    struct replayer *replayer = &job->replayer;
+    bool is_proxied = replayer->ledger.has_proxied_calls;
+    bool runs_tools = replayer->mode == SF_LIVE || replayer->updates || replayer->live_after >= 0;
+
+    if (is_proxied && job->host.serves)
+        return sf_invalid(err, "needs_proxy",
+                          "this run was recorded through the proxy, so sf replay must start the "
+                          "agent: give it --entrypoint or -- COMMAND");
+    job->host.uses_proxy |= is_proxied && sf_host_starts_agent(&job->host, cli);
+    if (replayer->live_tools.count && !runs_tools && !is_proxied && !replayer->is_test)
+        return sf_usage(err, "--allow-live-tool needs --mode live, --update or --live-after");
+    replayer->hooks = job->host.uses_proxy ? &job->session.hooks : NULL;
+    return unhooked_check_recording(replayer, err);
 }
 
 static int load(struct job *job, struct sf_cli *cli, struct sf_err *err)
 {
-    struct sf_recording *recording = &job->replayer.recording;
+    struct replayer *replayer = &job->replayer;
+    const char *bundle = cli->operands.items[0];
 
-    if (job->output_path &&
-        !(job->expected.output = sf_expected_output_load(&cli->arena, job->output_path, err)))
+    if (expect_load(&job->expected, &cli->arena, bundle, err) < 0 ||
+        sf_noise_open(&replayer->comparer.noise, bundle, err) < 0 ||
+        sf_matcher_open(&replayer->derived.matcher, job->system_path, err) < 0)
         return -1;
-    if (job->trajectory_path &&
-        !(job->expected.trajectory = sf_trajectory_load(&cli->arena, job->trajectory_path, err)))
-        return -1;
-    if (sf_matcher_open(&job->replayer.derived.matcher, job->system_path, err) < 0)
-        return -1;
-    job->expected.success |= job->expected.output != NULL;
-    recording->checks_hashes = true;
-    recording->warner = sf_cli_warner(cli);
-    if (sf_recording_load(recording, cli->operands.items[0], err) < 0) {
+    replayer->recording.checks_hashes = true;
+    replayer->recording.warner = sf_cli_warner(cli);
+    if (sf_recording_load(&replayer->recording, bundle, err) < 0) {
         sf_cli_say(cli, "Unable to read trace.");
         return -1;
     }
-    return replayer_begin(&job->replayer, err);
+    if (replayer_begin(replayer, err) < 0 || whatif_apply(&job->whatif, &replayer->ledger, err) < 0)
+        return -1;
+    return settle_proxy(job, cli, err);
 }
 
 static int open_recorder(struct job *job, struct sf_cli *cli, struct sf_err *err)
@@ -68,6 +107,9 @@ static int open_recorder(struct job *job, struct sf_cli *cli, struct sf_err *err
     const char *agent =
         sf_arena_copy(&cli->arena, sf_json_text(job->replayer.recording.manifest.agent_name)).ptr;
 
+    if (!job->recorder.target && job->replayer.live_after >= 0)
+        job->recorder.target =
+            sf_rewrite_default_target(&cli->arena, cli->operands.items[0], "continued");
     if (!job->recorder.target)
         return 0;
     if (sf_path_is_same(job->recorder.target, cli->operands.items[0]))
@@ -77,56 +119,93 @@ static int open_recorder(struct job *job, struct sf_cli *cli, struct sf_err *err
     return sf_recorder_open(&job->recorder, sf_new_run_id(&cli->arena), agent, err);
 }
 
+static void report(struct job *job, struct sf_cli *cli, const struct sf_json *verdict)
+{
+    struct sf_str message = sf_json_get_text(verdict, "message");
+    struct sf_str hint = sf_json_get_text(verdict, "hint");
+
+    if (job->wants_text) {
+        verdict_put_text(&cli->out.buf, verdict, &job->replayer);
+        return;
+    }
+    sf_json_write_line(&cli->out.buf, verdict);
+    if (verdict_is_diverged(verdict))
+        sf_cli_say(cli, "DIVERGED: %.*s%s%.*s", SF_FMT(message), hint.len ? "; " : "",
+                   SF_FMT(hint));
+    else if (job->session.ending.has_failed)
+        sf_cli_say(cli, "REPRODUCED FAILURE: %s",
+                   sf_json_text(sf_json_dig(verdict, "failure.type")).ptr);
+}
+
 static int replay(struct job *job, struct sf_cli *cli, struct sf_err *err)
 {
     struct replayer *replayer = &job->replayer;
+    struct sf_session *session = &job->session;
 
     if (check_options(job, cli, err) < 0 || load(job, cli, err) < 0 ||
         open_recorder(job, cli, err) < 0)
         return -1;
-    sf_redactor_learn_variables(replayer->redactor, environ);
+    sf_redactor_learn_variables(replayer->comparer.redactor, environ);
     job->host.hides_answers = job->wants_text;
-    job->session.oracle = replayer_oracle(replayer);
-    job->session.input = replayer->recording.start ? replayer->recording.start->input : NULL;
-    if (sf_host_run(&job->host, cli, &job->session, err) < 0)
+    session->oracle = replayer_oracle(replayer);
+    session->input = replayer->recording.start ? replayer->recording.start->input : NULL;
+    session->keeps_events = replayer->updates;
+    if (sf_host_run(&job->host, cli, session, err) < 0)
         return -1;
 
-    const struct sf_json *verdict = verdict_of(replayer, &job->session.ending, &job->expected);
-    struct sf_str message = sf_json_get_text(verdict, "message");
-    if (job->wants_text) {
-        verdict_put_text(&cli->out.buf, verdict, replayer);
-    } else {
-        sf_json_write_line(&cli->out.buf, verdict);
-        if (verdict_is_diverged(verdict))
-            sf_cli_say(cli, "DIVERGED: %.*s", SF_FMT(message));
-        else if (job->session.ending.has_failed)
-            sf_cli_say(cli, "REPRODUCED FAILURE: %s",
-                       sf_json_text(sf_json_dig(verdict, "failure.type")).ptr);
-    }
+    struct sf_json *verdict = verdict_of(replayer, &session->ending, &job->expected);
+    bool is_whole = !replayer->divergence && !session->ending.cut_code;
+    if (replayer->updates && is_whole &&
+        update_bundle(replayer, session, job->updates_anyway || !verdict_is_diverged(verdict),
+                      verdict, err) < 0)
+        return -1;
+    if (job->recorder.target)
+        sf_json_set_cstring(&replayer->arena, verdict, "saved", job->recorder.target);
+    report(job, cli, verdict);
     return verdict_is_diverged(verdict) ? SF_EXIT_NO : SF_EXIT_OK;
 }
 
 int main(int argc, char **argv)
 {
     struct job job = {.replayer.derived.matcher = SF_MATCHER_DEFAULTS,
+                      .replayer.comparer.noise = SF_NOISE_DEFAULTS,
+                      .replayer.live_after = -1,
                       .mode = "frozen",
                       .host = {.agent_stdout = STDERR_FILENO, .purpose = "replay"}};
     const struct sf_option table[] = {
         {"mode", "MODE", "frozen (the default), live, forbidden, manual or derived",
          .text = &job.mode},
-        {"allow-live-tool", "NAME|all", "in live mode, let this tool really run",
+        {"allow-live-tool", "NAME|all", "let this tool really run, where nothing answers it",
          .list = &job.replayer.live_tools},
         {"live-llm", "MODEL|all", "ask this model for real, with any input",
          .list = &job.replayer.live_models},
-        {"system", "SYSTEM", "in derived mode, where further answers come from",
+        SF_NOISE_OPTIONS(&job.replayer.comparer.noise),
+        {"update", NULL, "rewrite the bundle to what the agent does now",
+         .flag = &job.replayer.updates},
+        {"update-anyway", NULL, "the same, even if the run then fails",
+         .flag = &job.updates_anyway},
+        {"keep-replies", NULL, "give a changed model request the reply that the old one got",
+         .flag = &job.replayer.keeps_replies},
+        {"override", "STEP=JSON", "answer that call with this instead",
+         .list = &job.whatif.overrides},
+        {"fail", "STEP=TYPE:MESSAGE", "make that call raise this instead",
+         .list = &job.whatif.failures},
+        {"live-after", "STEP", "past that step, make the calls that are allowed live",
+         .count = &job.replayer.live_after},
+        {"system", "SYSTEM", "where answers come from that the recording lacks",
          .text = &job.system_path},
         SF_MATCHER_OPTIONS(&job.replayer.derived.matcher),
         {"on-unavailable", "return|raise", "tell the agent that there is no answer, or diverge",
          .choice = &job.replayer.derived.raises, .choices = sf_miss_actions},
+        {"expect", "FILE", "expectations; by default NAME.expect.json beside the bundle",
+         .text = &job.expected.path},
+        {"no-expect", NULL, "do not read that file", .flag = &job.expected.reads_no_file},
+        {"as-test", NULL, "a failure is red unless that file expects it",
+         .flag = &job.replayer.is_test},
         {"expect-output", "FILE", "the run must give this JSON, not the recorded output",
-         .text = &job.output_path},
+         .text = &job.expected.output_path},
         {"expect-trajectory", "FILE", "rules about the calls that it makes",
-         .text = &job.trajectory_path},
+         .text = &job.expected.trajectory_path},
         {"expect-success", NULL, "the run must complete, even if the recorded one failed",
          .flag = &job.expected.success},
         {"output", "OUT.sftrace", "save the replayed run", 'o', .text = &job.recorder.target},
@@ -152,11 +231,12 @@ int main(int argc, char **argv)
     int result = sf_cli_parse(&cli, argc, argv, &err);
 
     cli.writes_stream = !job.wants_text;
-    job.replayer.redactor = &job.recorder.redactor;
+    job.replayer.comparer.redactor = &job.recorder.redactor;
     if (result == 0)
         result = replay(&job, &cli, &err);
     sf_session_release(&job.session);
     sf_recorder_release(&job.recorder);
+    expect_release(&job.expected);
     replayer_release(&job.replayer);
     return sf_cli_finish(&cli, result, &err);
 }

@@ -53,10 +53,12 @@ static int check_names(const struct replayer *replayer, const sf_word_list *name
 
 int policy_check_options(const struct replayer *replayer, struct sf_err *err)
 {
-    /* In derived mode, the agent may well ask a model that the recording never did. */
-    if (replayer->mode == SF_DERIVED)
+    /* A changed agent may well make new calls, and a suite's options are for all its bundles. */
+    if (replayer_is_lenient(replayer) || replayer->is_test)
         return 0;
-    if (check_names(replayer, &replayer->live_tools, SF_TOOL_CALL, "--allow-live-tool", err) < 0)
+    /* Behind the proxy, the option also names tools that have no hook, and so no recorded call. */
+    if (!replayer->ledger.has_proxied_calls &&
+        check_names(replayer, &replayer->live_tools, SF_TOOL_CALL, "--allow-live-tool", err) < 0)
         return -1;
     return check_names(replayer, &replayer->live_models, SF_LLM_REQUEST, "--live-llm", err);
 }
@@ -65,7 +67,7 @@ static const struct sf_json *refusal(const struct replayer *replayer, const stru
                                      const char *reason, struct sf_arena *arena)
 {
     return divergence(arena, "policy_refused", "call #%zu: %s '%s' was refused: %s",
-                      replayer->reached.count + 1, sf_call_kind(live),
+                      replayer_call_number(replayer), sf_call_kind(live),
                       sf_show(sf_event_label(live, arena)).text, reason);
 }
 
@@ -76,10 +78,24 @@ const struct sf_json *policy_refuse_all(const struct replayer *replayer,
                                           : NULL;
 }
 
+bool policy_allows_tool(const struct replayer *replayer, struct sf_str name)
+{
+    return sf_word_list_has(&replayer->live_tools, name) ||
+           sf_word_list_has(&replayer->live_tools, SF_STR("all"));
+}
+
+bool policy_allows_new_call(const struct replayer *replayer, const struct sf_event *live,
+                            struct sf_arena *arena)
+{
+    if (live->type == SF_LLM_REQUEST)
+        return list_names_call(&replayer->live_models, live, arena);
+    return replayer->mode != SF_DERIVED && policy_allows_tool(replayer, sf_json_text(live->name));
+}
+
 bool policy_frees_input(const struct replayer *replayer, const struct sf_event *request,
                         struct sf_arena *arena)
 {
-    return request->type == SF_LLM_REQUEST &&
+    return request->type == SF_LLM_REQUEST && !replayer_is_lenient(replayer) &&
            list_names_call(&replayer->live_models, request, arena);
 }
 
@@ -115,9 +131,10 @@ static struct sf_answer ask(struct replayer *replayer, const struct sf_event *li
     struct sf_buf question = {0};
 
     sf_text_line(
-        &question, "call #%zu: %s '%s' with %s", replayer->reached.count + 1, sf_call_kind(live),
+        &question, "call #%zu: %s '%s' with %s", replayer_call_number(replayer), sf_call_kind(live),
         sf_show(sf_event_label(live, arena)).text,
-        sf_json_preview(arena, sf_redact(replayer->redactor, arena, live->input), 600).ptr);
+        sf_json_preview(arena, sf_redact(replayer->comparer.redactor, arena, live->input), 600)
+            .ptr);
     sf_buf_puts(&question, "Run it for real? [y]es, use the [r]ecording, [N]o: ");
 
     char letter = ask_on_terminal(sf_buf_finish(&question, arena));
@@ -141,8 +158,10 @@ const struct sf_json *policy_hold_back(const struct replayer *replayer,
 {
     if (has_policy(recorded, live, SF_FORBIDDEN))
         return refusal(replayer, live, "its replay policy is forbidden", arena);
-    if (replayer->mode == SF_DERIVED && has_policy(recorded, live, SF_MANUAL))
-        return refusal(replayer, live, "its replay policy is manual, and derived mode does not ask",
+    if (replayer->has_departed && has_policy(recorded, live, SF_MANUAL))
+        return refusal(replayer, live,
+                       "its replay policy is manual, and nothing is asked once the agent has left "
+                       "its recording",
                        arena);
     return NULL;
 }
@@ -159,7 +178,7 @@ struct sf_answer policy_decide(struct replayer *replayer, const struct sf_event 
     if (replayer->mode != SF_LIVE)
         return (struct sf_answer){.action = policy_frees_input(replayer, live, arena) ? SF_EXECUTE
                                                                                       : SF_RETURN};
-    if (live->type == SF_TOOL_CALL && !list_names_call(&replayer->live_tools, live, arena))
+    if (live->type == SF_TOOL_CALL && !policy_allows_tool(replayer, sf_json_text(live->name)))
         return refuse(replayer, live, "in live mode a tool runs only if --allow-live-tool names it",
                       arena);
     return (struct sf_answer){.action = SF_EXECUTE};

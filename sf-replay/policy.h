@@ -11,11 +11,17 @@ SF_MUST_USE int policy_check_options(const struct replayer *replayer, struct sf_
 const struct sf_json *policy_refuse_all(const struct replayer *replayer,
                                         const struct sf_event *live, struct sf_arena *arena);
 
-/* Whether --live-llm names this call's model, which may then be asked anything. */
+bool policy_allows_tool(const struct replayer *replayer, struct sf_str name);
+
+/* Whether a call that the recording cannot answer may run. */
+bool policy_allows_new_call(const struct replayer *replayer, const struct sf_event *live,
+                            struct sf_arena *arena);
+
+/* Whether this call's model is asked for real in the recorded call's place, with any input. */
 bool policy_frees_input(const struct replayer *replayer, const struct sf_event *request,
                         struct sf_arena *arena);
 
-/* The divergence, if either call's own policy forbids it, or in derived mode needs asking; else
+/* The divergence, if either call's own policy forbids it, or needs asking too late; else
  * NULL. */
 const struct sf_json *policy_hold_back(const struct replayer *replayer,
                                        const struct sf_event *recorded, const struct sf_event *live,

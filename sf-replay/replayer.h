@@ -1,16 +1,19 @@
-/* A replay's state, and the strict rule: each call must be the next one that was recorded. */
+/* A replay's state, and the answer to each call. */
 #ifndef SF_REPLAY_REPLAYER_H
 #define SF_REPLAY_REPLAYER_H
 
-#include "compare.h"
 #include "derived.h"
+#include "ledger.h"
 #include "session/answer.h"
-#include "trace/recording.h"
 
 /* A call that the agent made and was not refused. */
 struct reached_call {
-    const struct sf_event *request;
-    const char *action; /* "substituted", "executed", or in derived mode one of provenance_names */
+    const struct sf_event *request; /* the recorded one, if it is the same as the agent's */
+    const char *action;             /* "substituted", "executed", or one of provenance_names */
+    const struct sf_call *recorded; /* the call that it stands for, or NULL */
+    struct sf_str id;               /* that it has in this session */
+    bool has_other_prompt;          /* its reply was kept, though its request changed */
+    bool is_in_order;               /* it came while the run still followed the recording */
 };
 
 struct replayer {
@@ -18,15 +21,21 @@ struct replayer {
     sf_word_list live_tools;
     sf_word_list live_models;
     bool is_verbose;
+    bool is_test;
+    bool updates;
+    bool keeps_replies;
+    int64_t live_after; /* a step, or -1 */
     struct sf_recording recording;
+    struct comparer comparer;
     struct derived derived;
-    struct sf_redactor
-        *redactor; /* shared with the recorder of -o, so that it hides what we learn */
+    const struct sf_map *hooks; /* those announced, if an agent runs behind the proxy; else NULL */
 
     struct sf_arena arena;
-    size_t cursor; /* in the recording's calls */
+    struct ledger ledger;
+    bool has_departed; /* from the recording, as --update and --live-after allow */
     SF_VEC(struct reached_call) reached;
     SF_VEC(const struct sf_json *) redacted_messages; /* of the recording's errors */
+    struct sf_map hooked_tools;       /* for each tool that had a hook, a struct recorded_hook */
     const struct sf_json *divergence; /* the first; once there is one, every call gets it */
 };
 
@@ -35,22 +44,26 @@ SF_MUST_USE int replayer_begin(struct replayer *replayer, struct sf_err *err);
 
 struct sf_oracle replayer_oracle(struct replayer *replayer);
 
-/* The recorded calls that the agent has yet to make, without those nested in them. */
-struct sf_json *replayer_pending(const struct replayer *replayer, struct sf_arena *arena);
+/* Whether the agent may leave the recording behind, and end otherwise than it did. */
+static inline bool replayer_is_lenient(const struct replayer *replayer)
+{
+    return replayer->mode == SF_DERIVED || replayer->updates || replayer->live_after >= 0;
+}
 
-/* The divergence that pending calls are, if the run ends here; else NULL. */
-const struct sf_json *replayer_leftovers(const struct replayer *replayer, struct sf_arena *arena);
+/* The number of the call that is being answered. */
+static inline size_t replayer_call_number(const struct replayer *replayer)
+{
+    return replayer->reached.count + 1;
+}
 
-/* What the first broken rule says about the calls reached, or NULL. */
-const char *replayer_check_trajectory(struct replayer *replayer, const struct sf_json *rules,
-                                      struct sf_arena *arena);
-
-/* {"kind","label","action","input"} for each call reached. */
-struct sf_json *replayer_reached(const struct replayer *replayer, struct sf_arena *arena);
+/* Note a call as reached. `recorded` may be NULL. */
+struct reached_call *replayer_reach(struct replayer *replayer, const struct sf_event *live,
+                                    struct sf_call *recorded, const char *action,
+                                    struct sf_arena *arena);
 
 /* Answer with a recorded call's outcome, and note it as reached. */
-struct sf_answer replayer_substitute(struct replayer *replayer, struct sf_call *recorded,
-                                     struct sf_arena *arena);
+struct sf_answer replayer_substitute(struct replayer *replayer, const struct sf_event *live,
+                                     struct sf_call *recorded, struct sf_arena *arena);
 
 /* Fail the replay, unless it has failed already, and give the answer that says so. */
 struct sf_answer replayer_diverge(struct replayer *replayer, const struct sf_json *why);

@@ -2,22 +2,22 @@
 #ifndef SF_REPLAY_VERDICT_H
 #define SF_REPLAY_VERDICT_H
 
+#include "expect.h"
 #include "replayer.h"
 
-struct expectations {
-    const struct sf_json *output;     /* replaces the recorded one; NULL if not given */
-    const struct sf_json *trajectory; /* NULL if not given */
-    bool success;                     /* any failure is red, the recorded one too */
-};
-
 /* The replay's last line. It lives in the replayer's arena. */
-const struct sf_json *verdict_of(struct replayer *replayer, const struct sf_ending *ending,
-                                 const struct expectations *expected);
+struct sf_json *verdict_of(struct replayer *replayer, const struct sf_ending *ending,
+                           const struct expectations *expected);
 
 static inline bool verdict_is_diverged(const struct sf_json *verdict)
 {
     return sf_str_is(sf_json_get_text(verdict, "verdict"), "diverged");
 }
+
+/* The run's output in the form that the recorded one has, since a command can only print. */
+const struct sf_json *verdict_comparable_output(const struct replayer *replayer,
+                                                const struct sf_ending *ending,
+                                                struct sf_arena *arena);
 
 /* The same for people. */
 void verdict_put_text(struct sf_buf *out, const struct sf_json *verdict, struct replayer *replayer);

@@ -1,4 +1,6 @@
+#include "session/verdict_text.h"
 #include "base/text.h"
+#include "progress.h"
 #include "verdict.h"
 
 enum {
@@ -17,7 +19,7 @@ static const char *capitals(struct sf_str word, struct sf_arena *arena)
 
 static void put_calls(struct sf_buf *out, struct replayer *replayer)
 {
-    const struct sf_json *calls = replayer_reached(replayer, &replayer->arena);
+    const struct sf_json *calls = progress_reached(replayer, &replayer->arena);
     size_t count = sf_json_count(calls);
     size_t first = replayer->is_verbose ? 0 : count - SF_MIN(count, MOST_CALLS_LISTED);
 
@@ -37,7 +39,6 @@ void verdict_put_text(struct sf_buf *out, const struct sf_json *verdict, struct 
     struct sf_arena *arena = &replayer->arena;
     const struct sf_json *failure = sf_json_get(verdict, "failure");
     struct sf_str word = sf_json_get_text(verdict, "verdict");
-    struct sf_str message = sf_json_get_text(verdict, "message");
     long long left_over = sf_count_or(sf_json_dig(verdict, "calls.left_over"), 0);
     const size_t *counts = replayer->derived.counts;
 
@@ -51,7 +52,10 @@ void verdict_put_text(struct sf_buf *out, const struct sf_json *verdict, struct 
                      counts[EXACT], counts[INEXACT], counts[STUB], counts[UNAVAILABLE], left_over);
     else
         sf_text_line(out, "Dependency matching: %s",
-                     replayer->divergence || left_over ? "DIVERGED" : "COMPLETE");
+                     replayer->divergence || (left_over && !replayer_is_lenient(replayer))
+                         ? "DIVERGED"
+                         : "COMPLETE");
+    sf_verdict_put_rules(out, verdict, 0);
     if (sf_json_is_set(failure))
         sf_text_line(out, "Execution: RAISED %s: %s", sf_json_get_text(failure, "type").ptr,
                      sf_json_get_text(failure, "message").ptr);
@@ -59,6 +63,8 @@ void verdict_put_text(struct sf_buf *out, const struct sf_json *verdict, struct 
                  capitals(sf_json_get_text(verdict, "behavior"), arena));
     sf_text_line(out, "Status: %s",
                  sf_str_is(word, "matched") ? "COMPLETED" : capitals(word, arena));
-    if (message.len)
-        sf_text_line(out, "  %.*s", SF_FMT(message));
+    sf_verdict_put_divergence(out, verdict, 2);
+    sf_verdict_put_update(out, verdict, 0);
+    if (sf_json_get(verdict, "saved"))
+        sf_text_line(out, "Saved as %s", sf_json_get_text(verdict, "saved").ptr);
 }

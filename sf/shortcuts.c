@@ -49,6 +49,7 @@ static bool holds_bundles(struct sf_arena *arena, const char *path)
 /* Whatever is no bundle goes through sf-import, which lets a stream of runs pass. */
 static struct pipeline import_and_reconstruct(struct sf_arena *arena, const sf_word_list *words)
 {
+    static const char *const flags[] = {"--text", "--html", "--shard", NULL}; /* take no value */
     struct pipeline pipeline = {0};
     size_t bundles = 0;
     size_t others = 0;
@@ -64,8 +65,8 @@ static struct pipeline import_and_reconstruct(struct sf_arena *arena, const sf_w
         bundles += is_bundle;
         others += !is_option && !is_bundle;
         SF_PUSH(arena, is_option || is_bundle ? &pipeline.last : &pipeline.first, word);
-        /* --text is the stage's only option without a value. */
-        if (is_option && strcmp(word, "--text") != 0 && !strchr(word, '=') && i + 1 < words->count)
+        if (is_option && sf_str_index(sf_str_of(word), flags) < 0 && !strchr(word, '=') &&
+            i + 1 < words->count)
             SF_PUSH(arena, &pipeline.last, words->items[++i]);
     }
     if (bundles)
@@ -78,7 +79,8 @@ struct pipeline shortcut_for(struct sf_arena *arena, const char *name, const sf_
 {
     if (!asks_for_help(words) && strcmp(name, "import") == 0)
         return import_and_seal(arena, words);
-    if (!asks_for_help(words) && strcmp(name, "reconstruct") == 0)
+    if (!asks_for_help(words) && strcmp(name, "reconstruct") == 0 &&
+        !sf_word_list_has(words, SF_STR("--merge")))
         return import_and_reconstruct(arena, words);
     return (struct pipeline){.last = *words};
 }

@@ -137,6 +137,9 @@ function traceTool(name, tool, options = {}) {
   if (typeof name !== "string" || typeof tool !== "function") {
     throw new TypeError("traceTool takes a name and a function");
   }
+  // Behind the proxy, a reply that asks for a tool is served only if the tool has a hook.
+  // If the session has failed, the next call says so.
+  if (inSession() && process.env.SF_PROXY) ask({ request: "hook", name }).catch(() => {});
   /** @type {(this: unknown, ...args: unknown[]) => Promise<unknown>} */
   return function (...args) {
     const input = options.input ? options.input(...args) : inputOf(args);

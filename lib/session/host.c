@@ -5,9 +5,14 @@
 #include "session/entrypoint.h"
 #include "json/reader.h"
 
+bool sf_host_starts_agent(const struct sf_host *host, const struct sf_cli *cli)
+{
+    return host->entrypoint || cli->command.count;
+}
+
 static bool uses_socket(const struct sf_host *host, const struct sf_cli *cli)
 {
-    return host->entrypoint || host->serves || cli->command.count;
+    return host->serves || sf_host_starts_agent(host, cli);
 }
 
 int sf_host_check(const struct sf_host *host, const struct sf_cli *cli, struct sf_err *err)
@@ -18,8 +23,10 @@ int sf_host_check(const struct sf_host *host, const struct sf_cli *cli, struct s
         return sf_usage(
             err,
             "name the agent with --entrypoint MODULE:FUNCTION or -- COMMAND, or pipe events in");
-    if (host->timeout && !host->entrypoint && !cli->command.count)
+    if (host->timeout && !sf_host_starts_agent(host, cli))
         return sf_usage(err, "--timeout needs an agent to end: --entrypoint or -- COMMAND");
+    if (host->uses_proxy && !sf_host_starts_agent(host, cli))
+        return sf_usage(err, "--proxy needs an agent to start: --entrypoint or -- COMMAND");
     return host->entrypoint ? sf_entrypoint_check(host->entrypoint, err) : 0;
 }
 

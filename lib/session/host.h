@@ -32,6 +32,8 @@ struct sf_host {
 SF_MUST_USE int sf_host_check(const struct sf_host *host, const struct sf_cli *cli,
                               struct sf_err *err);
 
+bool sf_host_starts_agent(const struct sf_host *host, const struct sf_cli *cli);
+
 /* Hold the whole conversation, and finish the session. */
 SF_MUST_USE int sf_host_run(const struct sf_host *host, struct sf_cli *cli,
                             struct sf_session *session, struct sf_err *err);

@@ -64,18 +64,34 @@ static bool next_signal(const struct loop *loop, struct sf_signal *caught)
     return loop->watched.items[SIGNALS].revents && sf_signals_next(caught);
 }
 
+static sf_word_list agent_command(const struct sf_host *host, const struct sf_cli *cli,
+                                  struct sf_arena *arena)
+{
+    sf_word_list agent =
+        host->entrypoint ? sf_entrypoint_command(arena, host->entrypoint) : cli->command;
+    sf_word_list command = {0};
+
+    if (host->uses_proxy) {
+        SF_PUSH(arena, &command, sf_program_path(arena, "sf-proxy"));
+        SF_PUSH(arena, &command, "--");
+    }
+    SF_EACH (word, &agent)
+        SF_PUSH(arena, &command, *word);
+    return command;
+}
+
 static int run_agent(struct loop *loop, const struct sf_host *host, const struct sf_cli *cli,
                      struct sf_exit_facts *facts, struct sf_err *err)
 {
     struct sf_agent agent = {.copy_fd = host->agent_stdout, .timeout = host->timeout};
-    sf_word_list command =
-        host->entrypoint ? sf_entrypoint_command(loop->arena, host->entrypoint) : cli->command;
+    sf_word_list command = agent_command(host, cli, loop->arena);
     struct sf_signal caught;
 
     setenv("SF_SOCKET", loop->server.socket_path, 1);
     setenv("SF_INPUT", loop->server.input_path, 1);
     setenv("SF_MODE", host->purpose, 1);
     unsetenv("SF_PARENT");
+    unsetenv("SF_PROXY");
     sf_offer_clients(loop->arena);
     if (sf_agent_start(&agent, loop->arena, &command, err) < 0)
         return -1;
@@ -133,6 +149,7 @@ int sf_host_over_socket(const struct sf_host *host, struct sf_cli *cli, struct s
 
     if (loop.signals_fd < 0)
         return -1;
+    loop.server.has_proxy = host->uses_proxy;
     loop.has_spare_core = sysconf(_SC_NPROCESSORS_ONLN) > 1;
 
     int rc = sf_server_open(&loop.server, err);

@@ -174,13 +174,37 @@ void sf_server_watch(const struct sf_server *server, struct sf_arena *arena, sf_
     }
 }
 
+/* What a hook said before its agent made a request must be known when the proxy reports that. */
+static void receive_from_proxy(struct sf_server *server)
+{
+    size_t known = server->connections.count;
+
+    if (server->listener >= 0)
+        accept_clients(server);
+    for (size_t i = known; i < server->connections.count; i++) {
+        struct sf_connection *connection = server->connections.items[i];
+
+        if (poll(&(struct pollfd){.fd = connection->in.fd, .events = POLLIN}, 1, 0) > 0)
+            receive(server, connection);
+    }
+    receive(server, server->connections.items[0]);
+}
+
 void sf_server_serve(struct sf_server *server, const struct pollfd *watched)
 {
+    bool has_proxy_spoken = false;
     size_t kept = 0;
 
-    for (size_t i = 0; i < server->connections.count; i++)
-        if ((watched[i + 1].revents & ~POLLOUT) && !server->connections.items[i]->in.at_end)
+    for (size_t i = 0; i < server->connections.count; i++) {
+        if (!(watched[i + 1].revents & ~POLLOUT) || server->connections.items[i]->in.at_end)
+            continue;
+        if (i == 0 && server->has_proxy)
+            has_proxy_spoken = true;
+        else
             receive(server, server->connections.items[i]);
+    }
+    if (has_proxy_spoken)
+        receive_from_proxy(server);
 
     /* An answer says that its event is safe, so it never leaves before the event is written. */
     bool is_saved = sf_session_flush(server->session);
@@ -198,7 +222,7 @@ void sf_server_serve(struct sf_server *server, const struct pollfd *watched)
             server->connections.items[kept++] = connection;
     }
     server->connections.count = kept;
-    if (watched[0].revents)
+    if (watched[0].revents && server->listener >= 0)
         accept_clients(server);
 }
 

@@ -2,11 +2,13 @@
 
 #include "base/timestamp.h"
 #include "base/utf8.h"
+#include "session/hooks.h"
 
 /* Kept on each call's node. */
 struct call_state {
     int64_t started;
-    bool is_settled; /* it was answered without running, or is nested in one that was */
+    bool
+        is_settled; /* it was answered without running, is nested in one that was, or is a repeat */
 };
 
 static bool is_settled(const struct sf_node *call)
@@ -16,8 +18,11 @@ static bool is_settled(const struct sf_node *call)
 
 void sf_session_begin(struct sf_session *session)
 {
-    session->run =
-        sf_run_new(session->recorder ? sf_run_id(session->recorder->run) : SF_STR("replay"));
+    struct sf_arena arena = {0};
+    struct sf_str run_id = session->keeps_events ? sf_new_run_id(&arena) : SF_STR("replay");
+
+    session->run = sf_run_new(session->recorder ? sf_run_id(session->recorder->run) : run_id);
+    sf_arena_release(&arena);
 }
 
 void sf_session_fail(struct sf_session *session, const struct sf_err *cause, struct sf_buf *reply)
@@ -63,9 +68,22 @@ static void reply_to_call(struct sf_buf *reply, const struct sf_event *call,
     reply_with(reply, action_names[answer.action], call->id, answer.body, scratch);
 }
 
+static void keep(struct sf_session *session, const struct sf_event *event)
+{
+    struct sf_arena *arena = &session->run->arena;
+    struct sf_event *kept = sf_event_copy(event, arena);
+
+    if (!event->has_own_time)
+        kept->timestamp = sf_json_string(arena, sf_time_format(arena, sf_time_stamp()));
+    SF_PUSH(arena, &session->events, kept);
+}
+
 static int save(struct sf_session *session, const struct sf_event *event, struct sf_arena *scratch,
                 struct sf_err *err)
 {
+    session->saved_count++;
+    if (session->keeps_events)
+        keep(session, event);
     return session->recorder ? sf_recorder_add(session->recorder, event, scratch, err) : 0;
 }
 
@@ -73,11 +91,11 @@ static int save(struct sf_session *session, const struct sf_event *event, struct
 static int save_own(struct sf_session *session, struct sf_event *event, struct sf_arena *scratch,
                     struct sf_err *err)
 {
-    if (!session->recorder)
+    if (!session->recorder && !session->keeps_events)
         return 0;
 
     /* Numbered from the top down, clear of the ids that the client's events are given. */
-    uint64_t number = UINT64_MAX - session->recorder->run->event_count;
+    uint64_t number = UINT64_MAX - session->saved_count;
     event->id =
         sf_json_string(scratch, sf_derive_id(scratch, "evt_", sf_run_id(session->run), number));
     event->has_own_time = false;
@@ -117,17 +135,38 @@ static int save_answer(struct sf_session *session, const struct sf_event *call,
     return has_error ? save_own(session, &error, scratch, err) : 0;
 }
 
+static int save_hooks(struct sf_session *session, struct sf_arena *scratch, struct sf_err *err)
+{
+    if (session->saved_hooks == session->hooks.count)
+        return 0;
+
+    struct sf_event list = {
+        .type = SF_STATE_CHANGE,
+        .key = sf_json_cstring(scratch, SF_HOOKS_KEY),
+        .output = sf_json_sorted_keys(scratch, &session->hooks),
+    };
+    session->saved_hooks = session->hooks.count;
+    return save_own(session, &list, scratch, err);
+}
+
 static int take_call(struct sf_session *session, const struct sf_event *call,
                      struct sf_arena *scratch, struct sf_buf *reply, struct sf_err *err)
 {
     struct call_state *state = call->node->state;
     struct sf_answer answer = {.action = SF_EXECUTE};
 
+    if (sf_overlap_covers(&session->overlap, call, scratch)) {
+        state->is_settled = true;
+        reply_to_call(reply, call, answer, scratch);
+        return 0;
+    }
     /* The oracle goes first, since it may learn of a secret in the call. */
     if (session->oracle.answer)
         answer = session->oracle.answer(session->oracle.context, call, scratch);
-    if (save(session, call, scratch, err) < 0)
+    if (save_hooks(session, scratch, err) < 0 || save(session, call, scratch, err) < 0)
         return -1;
+    if (answer.action == SF_EXECUTE)
+        sf_overlap_begin(&session->overlap, call, scratch);
     state->started = sf_time_monotonic();
     state->is_settled = answer.action != SF_EXECUTE;
     if ((answer.action == SF_RETURN || answer.action == SF_RAISE) &&
@@ -248,7 +287,7 @@ static int place_event(struct sf_session *session, struct sf_event *event, struc
     sf_run_add(session->run, scratch, event);
     if (sf_event_is_call(event))
         event->node->state = SF_NEW(&session->run->arena, struct call_state);
-    if (event->type == SF_ERROR && !is_settled(event->node->outer))
+    if (event->type == SF_ERROR && !is_settled(event->call) && !is_settled(event->node->outer))
         note_error(session, event);
     return 0;
 }
@@ -341,8 +380,14 @@ static int take_request(struct sf_session *session, const struct sf_json *record
         sf_redactor_release(&redactor);
         return sf_invalid(err, "aborted", "%.*s", SF_FMT(message));
     }
+    if (sf_str_is(request, "hook") && sf_json_get_text(record, "name").len) {
+        sf_map_add(&session->hooks, &session->run->arena, sf_json_get_text(record, "name"));
+        reply_with(reply, "ack", NULL, NULL, scratch);
+        return 0;
+    }
     if (!sf_str_is(request, "status"))
-        return sf_invalid(err, "invalid_event", "a request must be \"status\" or \"abort\"");
+        return sf_invalid(err, "invalid_event",
+                          "a request must be \"status\", \"abort\", or \"hook\" with a name");
 
     struct sf_json *status = session->oracle.status
                                  ? session->oracle.status(session->oracle.context, record, scratch)
@@ -453,6 +498,7 @@ int sf_session_finish(struct sf_session *session, const struct sf_exit_facts *fa
 
 void sf_session_release(struct sf_session *session)
 {
+    sf_overlap_release(&session->overlap);
     sf_run_free(session->run);
     sf_arena_release(&session->error_arena);
 }

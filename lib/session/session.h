@@ -3,7 +3,9 @@
 #define SF_SESSION_SESSION_H
 
 #include "session/answer.h"
+#include "session/overlap.h"
 #include "session/recorder.h"
+#include "trace/recording.h"
 
 /* Set the options, and leave the rest zero. */
 struct sf_session {
@@ -12,8 +14,14 @@ struct sf_session {
     const struct sf_json *input;  /* the run's, or NULL */
     bool keeps_agent_name;        /* a client's manifest does not replace the recorder's */
     bool is_piped;                /* the events may be a finished run's, with no one waiting */
+    bool keeps_events;            /* collect in `events` all that a recorder would be given */
 
     struct sf_run *run;
+    sf_event_list events; /* not redacted; their places in the run do not hold */
+    size_t saved_count;
+    struct sf_map hooks; /* the tools that were announced */
+    size_t saved_hooks;
+    struct sf_overlap overlap;
     struct sf_ending ending;
     struct sf_event *held_end;
     struct sf_arena error_arena;

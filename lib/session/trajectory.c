@@ -99,7 +99,7 @@ const struct sf_json *sf_trajectory_load(struct sf_arena *arena, const char *pat
 
 struct judge {
     struct rules rules;
-    const sf_request_list *calls;
+    const sf_event_list *calls;
     struct sf_json *tools; /* the names of the tool calls, in order */
     struct sf_redactor *redactor;
     struct sf_arena *arena;
@@ -193,7 +193,7 @@ static const char *check_order(const struct judge *judge)
     return NULL;
 }
 
-const char *sf_trajectory_check(const struct sf_json *rules, const sf_request_list *calls,
+const char *sf_trajectory_check(const struct sf_json *rules, const sf_event_list *calls,
                                 struct sf_redactor *redactor, struct sf_arena *arena)
 {
     struct judge judge = {

@@ -3,7 +3,7 @@
 #define SF_SESSION_TRAJECTORY_H
 
 #include "redact/redact.h"
-#include "trace/event.h"
+#include "trace/recording.h"
 
 SF_MUST_USE int sf_trajectory_check_form(struct sf_arena *arena, const struct sf_json *record,
                                          struct sf_err *err);
@@ -12,10 +12,8 @@ SF_MUST_USE int sf_trajectory_check_form(struct sf_arena *arena, const struct sf
 const struct sf_json *sf_trajectory_load(struct sf_arena *arena, const char *path,
                                          struct sf_err *err);
 
-typedef SF_VEC(const struct sf_event *) sf_request_list;
-
 /* What the first broken rule has to say about these calls, or NULL if all hold. */
-const char *sf_trajectory_check(const struct sf_json *rules, const sf_request_list *calls,
+const char *sf_trajectory_check(const struct sf_json *rules, const sf_event_list *calls,
                                 struct sf_redactor *redactor, struct sf_arena *arena);
 
 /* Read the one JSON value of an --expect-output file. */

@@ -26,6 +26,13 @@ bool sf_call_has_outcome(const struct sf_call *call)
     return call->result ? sf_event_status(call->result) != SF_STATUS_SKIPPED : call->error != NULL;
 }
 
+const struct sf_event *sf_call_end(const struct sf_call *call)
+{
+    if (call->error)
+        return call->error;
+    return call->result ? call->result : call->request;
+}
+
 const struct sf_json *sf_call_failure(const struct sf_call *call, struct sf_arena *arena)
 {
     if (call->result ? sf_event_status(call->result) != SF_STATUS_ERROR : !call->error)
@@ -87,7 +94,11 @@ int sf_call_queue_add(struct sf_call_queue *queue, const struct sf_event *event,
         *(queue->first ? &queue->last->next : &queue->first) = queued;
         queue->last = queued;
     } else if (queued && sf_call_wants(&queued->call, event)) {
-        sf_call_attach(&queued->call, sf_event_copy(event, &queued->arena));
+        /* A result that settles the first call is emitted below, so it needs no copy. */
+        bool is_passing = queued == queue->first && sf_event_is_result(event) &&
+                          sf_event_status(event) != SF_STATUS_ERROR;
+
+        sf_call_attach(&queued->call, is_passing ? event : sf_event_copy(event, &queued->arena));
     }
     while (queue->first && is_settled(&queue->first->call, event))
         if (emit_first(queue, err) < 0)

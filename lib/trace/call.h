@@ -18,6 +18,9 @@ void sf_call_attach(struct sf_call *call, const struct sf_event *event);
 
 bool sf_call_has_outcome(const struct sf_call *call);
 
+/* The last of its result and its error; the request itself if neither came. */
+const struct sf_event *sf_call_end(const struct sf_call *call);
+
 /* {"error_type","message"} if the call failed, else NULL. */
 const struct sf_json *sf_call_failure(const struct sf_call *call, struct sf_arena *arena);
 

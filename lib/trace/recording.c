@@ -123,3 +123,18 @@ void sf_recording_release(struct sf_recording *recording)
     sf_arena_release(&recording->issues.arena);
     sf_arena_release(&recording->arena);
 }
+
+bool sf_recording_has_failed(const struct sf_recording *recording)
+{
+    return recording->end ? sf_event_run_status(recording->end) == SF_FAILED
+                          : recording->manifest.status == SF_FAILED;
+}
+
+struct sf_call *sf_recorded_call_of(const struct sf_event *event)
+{
+    if (sf_event_is_call(event))
+        return event->node->state;
+    if (event->call)
+        return event->call->state;
+    return event->node->outer ? event->node->outer->state : NULL;
+}

@@ -7,6 +7,8 @@
 #include "trace/issues.h"
 #include "trace/tally.h"
 
+typedef SF_VEC(const struct sf_event *) sf_event_list;
+
 /* Set the options, and leave the rest zero. */
 struct sf_recording {
     bool redacts;       /* redact at the full level while loading */
@@ -16,7 +18,7 @@ struct sf_recording {
     struct sf_arena arena;
     const char *path;
     struct sf_manifest manifest; /* completed from the events */
-    SF_VEC(struct sf_event *) events;
+    sf_event_list events;
     SF_VEC(struct sf_call *) calls; /* in the order made, nested ones too */
     const struct sf_event *start;   /* the first run_start, or NULL */
     const struct sf_event *end;     /* the last run_end, or NULL */
@@ -30,5 +32,10 @@ struct sf_recording {
 SF_MUST_USE int sf_recording_load(struct sf_recording *recording, const char *path,
                                   struct sf_err *err);
 void sf_recording_release(struct sf_recording *recording);
+
+bool sf_recording_has_failed(const struct sf_recording *recording);
+
+/* The call that an event is, or is the result or error of, or else lies within; NULL if none. */
+struct sf_call *sf_recorded_call_of(const struct sf_event *event);
 
 #endif

@@ -5,11 +5,12 @@
 #include "base/cli.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "noise/noise.h"
 #include "paths.h"
 #include "session/entrypoint.h"
 #include "session/trajectory.h"
 #include "source.h"
-#include "trace/read.h"
+#include "trace/rewrite.h"
 
 struct job {
     struct sf_cli *cli;
@@ -20,6 +21,7 @@ struct job {
     const char *entrypoint, *mode, *timeout;
     const char *output_path, *trajectory_path;
     sf_word_list live_tools;
+    struct sf_noise noise;
     struct test_case test;
 };
 
@@ -40,8 +42,8 @@ static int check_options(struct job *job, struct sf_err *err)
         return sf_usage(err,
                         "Invalid replay mode '%s'. Use frozen, live, forbidden, manual or derived",
                         job->mode);
-    if (job->live_tools.count && mode != SF_LIVE)
-        return sf_usage(err, "--allow-live-tool needs --mode live");
+    if (job->live_tools.count && mode != SF_LIVE && mode != SF_FROZEN)
+        return sf_usage(err, "--allow-live-tool needs --mode live or frozen");
     return job->entrypoint ? sf_entrypoint_check(job->entrypoint, err) : 0;
 }
 
@@ -95,14 +97,35 @@ static void add_option(struct job *job, const char *option, const char *value)
     SF_PUSH(job->arena, &job->test.arguments, value);
 }
 
+static void add_options(struct job *job, const char *option, const sf_word_list *values)
+{
+    SF_EACH (value, values)
+        add_option(job, option, *value);
+}
+
+/* The test finds the rules file beside the bundle by itself, as it is when the test runs. */
+static int gather_rules(struct job *job, struct sf_err *err)
+{
+    struct sf_noise *noise = &job->noise;
+
+    add_option(job, "--order",
+               noise->order == SF_ORDER_UNSET ? NULL : sf_order_names[noise->order]);
+    add_options(job, "--ignore", &noise->ignores);
+    add_options(job, "--mask", &noise->masks);
+    add_options(job, "--normalize", &noise->normalizers);
+    add_option(job, "--rules", noise->path);
+    if (noise->reads_no_file)
+        SF_PUSH(job->arena, &job->test.arguments, "--no-rules");
+    return sf_noise_open(noise, job->bundle, err);
+}
+
 static int gather_arguments(struct job *job, struct sf_err *err)
 {
     struct sf_json *command = sf_json_array(job->arena);
     struct sf_redactor redactor = {0};
 
     add_option(job, "--mode", job->mode);
-    SF_EACH (tool, &job->live_tools)
-        add_option(job, "--allow-live-tool", *tool);
+    add_options(job, "--allow-live-tool", &job->live_tools);
     add_option(job, "--timeout", job->timeout);
     add_option(job, "--entrypoint", job->entrypoint);
     if (job->cli->command.count)
@@ -153,9 +176,9 @@ static int write_test(struct job *job, struct sf_err *err)
 static int export(struct job *job, struct sf_err *err)
 {
     if (check_options(job, err) < 0 || validate(job, err) < 0 || load_expectations(job, err) < 0 ||
-        gather_arguments(job, err) < 0 || write_test(job, err) < 0)
+        gather_rules(job, err) < 0 || gather_arguments(job, err) < 0 || write_test(job, err) < 0)
         return -1;
-    if (!job->output_path)
+    if (!job->output_path && !sf_path_exists(sf_bundle_expectations(job->arena, job->bundle)))
         sf_cli_say(job->cli, "warning: without --expect-output, the test expects the recorded "
                              "output, so the code that "
                              "was recorded passes it; if that run failed or gave none, the agent "
@@ -167,7 +190,7 @@ static int export(struct job *job, struct sf_err *err)
 
 int main(int argc, char **argv)
 {
-    struct job job = {0};
+    struct job job = {.noise = SF_NOISE_DEFAULTS};
     const struct sf_option table[] = {
         {"pytest", NULL, "write a pytest test (the default)", .flag = &job.wants_pytest},
         {"bats", NULL, "write a bats test", .flag = &job.wants_bats},
@@ -181,10 +204,11 @@ int main(int argc, char **argv)
         {"output", "FILE", "the test; by default test_NAME_regression.py", 'o',
          .text = &job.destination},
         {"overwrite", NULL, "replace that file if it exists", .flag = &job.may_overwrite},
-        {"mode", "MODE", "passed on to sf-replay, as are the next two", .text = &job.mode},
-        {"allow-live-tool", "NAME|all", "in live mode, let this tool really run",
+        {"mode", "MODE", "passed on to sf-replay, as are all that follow", .text = &job.mode},
+        {"allow-live-tool", "NAME|all", "let this tool really run, where nothing answers it",
          .list = &job.live_tools},
         {"timeout", "SECONDS", "then end the agent", .text = &job.timeout},
+        SF_NOISE_OPTIONS(&job.noise),
         {0},
     };
     struct sf_cli cli = {
@@ -200,6 +224,8 @@ int main(int argc, char **argv)
 
     job.cli = &cli;
     job.arena = &cli.arena;
-    return sf_cli_finish(&cli, sf_cli_parse(&cli, argc, argv, &err) < 0 ? -1 : export(&job, &err),
-                         &err);
+
+    int result = sf_cli_parse(&cli, argc, argv, &err) < 0 ? -1 : export(&job, &err);
+    sf_noise_release(&job.noise);
+    return sf_cli_finish(&cli, result, &err);
 }

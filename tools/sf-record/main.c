@@ -66,7 +66,7 @@ static void summarize(struct job *job, struct sf_cli *cli)
                sf_plural(tools), models, sf_plural(models), job->recorder.target, ending);
     if (!tools && !models)
         sf_cli_say(cli, "warning: no call was seen; wrap the agent's tools with trace_tool, "
-                        "traceTool or sf wrap");
+                        "traceTool or sf wrap, and catch its model calls with --proxy");
 }
 
 static int record(struct job *job, struct sf_cli *cli, struct sf_err *err)

@@ -6,6 +6,7 @@ import contextlib
 import enum
 import functools
 import inspect
+import os
 from collections.abc import Awaitable, Callable, Iterator
 from typing import Any, ParamSpec, TypeVar, cast, overload
 
@@ -149,6 +150,9 @@ def wrap_tool(
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise TypeError(f"cannot trace tool '{event['name']}': a generator has no one result")
     name_arguments = _argument_namer(function)
+    # Behind the proxy, a reply that asks for a tool is served only if the tool has a hook.
+    if os.environ.get("SF_PROXY") and (host := _scope.host()) is not None:
+        host.link.ask({"request": "hook", "name": event["name"]})
 
     def announce(scope: _scope.Scope, args: Any, kwargs: Any) -> Call:
         arguments = name_arguments(args, kwargs)

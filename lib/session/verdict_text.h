@@ -1,0 +1,17 @@
+/* The parts of sf-replay's verdict, for people. Each prints nothing if the verdict lacks its part.
+ */
+#ifndef SF_SESSION_VERDICT_TEXT_H
+#define SF_SESSION_VERDICT_TEXT_H
+
+#include "json/json.h"
+
+/* The message, the differences and the hint. */
+void sf_verdict_put_divergence(struct sf_buf *out, const struct sf_json *verdict, int indent);
+
+/* The matches that needed a rule or another order. */
+void sf_verdict_put_rules(struct sf_buf *out, const struct sf_json *verdict, int indent);
+
+/* What an update changed. */
+void sf_verdict_put_update(struct sf_buf *out, const struct sf_json *verdict, int indent);
+
+#endif

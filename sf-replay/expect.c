@@ -1,0 +1,93 @@
+#include "expect.h"
+
+#include "base/file.h"
+#include "session/trajectory.h"
+#include "trace/rewrite.h"
+#include "json/reader.h"
+
+struct file {
+    const struct sf_json *output, *output_check, *trajectory, *call_checks, *failure, *description;
+};
+
+static const struct sf_field file_fields[] = {
+    SF_FIELD(struct file, output, "output", ANY, OPTIONAL),
+    SF_FIELD(struct file, output_check, "output_check", ANY, OPTIONAL),
+    SF_FIELD(struct file, trajectory, "trajectory", OBJECT, OPTIONAL),
+    SF_FIELD(struct file, call_checks, "call_checks", ANY, OPTIONAL),
+    SF_FIELD(struct file, failure, "failure", NAME, OPTIONAL),
+    SF_FIELD(struct file, description, "description", TEXT, OPTIONAL),
+    {.name = {0}},
+};
+
+static int compile_checks(check_list *checks, struct sf_arena *arena, const char *key,
+                          const struct sf_json *given, struct sf_err *err)
+{
+    if (!given)
+        return 0;
+    if (given->type == SF_JSON_ARRAY) {
+        SF_EACH_ITEM (item, given)
+            if (compile_checks(checks, arena, key, item, err) < 0)
+                return -1;
+        return 0;
+    }
+    if (given->type != SF_JSON_STRING)
+        return sf_invalid(err, "invalid_expectation",
+                          "\"%s\" must be a jq expression in a string, or a list of them", key);
+
+    struct sf_expr *check =
+        sf_expr_compile(key, sf_arena_copy(arena, sf_json_text(given)).ptr, err);
+    if (check)
+        SF_PUSH(arena, checks, check);
+    return check ? 0 : -1;
+}
+
+static int take_file(struct expectations *expected, struct sf_arena *arena, struct sf_err *err)
+{
+    static const struct sf_shape shape = {
+        "a file of expectations (output, output_check, trajectory, call_checks, failure)",
+        "invalid_expectation", file_fields, NULL};
+    const struct sf_json *record = sf_json_read_file(arena, expected->path, err);
+    struct file file = {0};
+
+    if (!record || sf_shape_read(&shape, arena, record, &file, err) < 0 ||
+        (file.trajectory && sf_trajectory_check_form(arena, file.trajectory, err) < 0))
+        return -1;
+    if (file.failure && (file.output || file.output_check))
+        return sf_invalid(err, "invalid_expectation",
+                          "a run that fails has no output; expect one or the other");
+    expected->output = file.output;
+    expected->trajectory = file.trajectory;
+    expected->failure = expected->success || expected->output_path ? NULL : file.failure;
+    if (compile_checks(&expected->output_checks, arena, "output_check", file.output_check, err) < 0)
+        return -1;
+    return compile_checks(&expected->call_checks, arena, "call_checks", file.call_checks, err);
+}
+
+int expect_load(struct expectations *expected, struct sf_arena *arena, const char *bundle,
+                struct sf_err *err)
+{
+    const char *beside = sf_bundle_expectations(arena, bundle);
+
+    if (expected->path && expected->reads_no_file)
+        return sf_invalid(err, "usage", "give --expect or --no-expect, not both");
+    if (!expected->path && !expected->reads_no_file && sf_path_exists(beside))
+        expected->path = beside;
+    if (expected->path && take_file(expected, arena, err) < 0)
+        return sf_err_at(err, expected->path, 0);
+    if (expected->output_path &&
+        !(expected->output = sf_expected_output_load(arena, expected->output_path, err)))
+        return -1;
+    if (expected->trajectory_path &&
+        !(expected->trajectory = sf_trajectory_load(arena, expected->trajectory_path, err)))
+        return -1;
+    expected->success |= expect_judges_output(expected);
+    return 0;
+}
+
+void expect_release(struct expectations *expected)
+{
+    SF_EACH (check, &expected->output_checks)
+        sf_expr_free(*check);
+    SF_EACH (check, &expected->call_checks)
+        sf_expr_free(*check);
+}

@@ -1,0 +1,36 @@
+/* What a run must do beyond making its recorded calls: from options, and from NAME.expect.json. */
+#ifndef SF_REPLAY_EXPECT_H
+#define SF_REPLAY_EXPECT_H
+
+#include "expr/expr.h"
+
+typedef SF_VEC(struct sf_expr *) check_list;
+
+/* Set the options, and leave the rest zero. */
+struct expectations {
+    const char *path; /* NULL for the file beside the bundle, if there is one */
+    bool reads_no_file;
+    const char *output_path;
+    const char *trajectory_path;
+    bool success; /* any failure is red, the recorded one too */
+
+    const struct sf_json *output;     /* replaces the recorded one; NULL if not given */
+    const struct sf_json *trajectory; /* NULL if not given */
+    const struct sf_json *failure;    /* the type of error that the run must end in, or NULL */
+    check_list output_checks;
+    check_list call_checks;
+};
+
+/* Options come before the file's keys. Release the expectations even if this fails. */
+SF_MUST_USE int expect_load(struct expectations *expected, struct sf_arena *arena,
+                            const char *bundle, struct sf_err *err);
+
+/* Whether something stands in for the recorded output. */
+static inline bool expect_judges_output(const struct expectations *expected)
+{
+    return expected->output || expected->output_checks.count;
+}
+
+void expect_release(struct expectations *expected);
+
+#endif

@@ -1,0 +1,112 @@
+#include "progress.h"
+
+#include "session/trajectory.h"
+
+struct sf_json *describe_call(const struct sf_event *request, struct sf_arena *arena)
+{
+    struct sf_json *call = sf_json_object(arena);
+
+    sf_json_set_cstring(arena, call, "kind", sf_call_kind(request));
+    sf_json_set_cstring(arena, call, "label", label_of(request, arena).text);
+    return call;
+}
+
+struct sf_json *progress_pending(const struct replayer *replayer, struct sf_arena *arena)
+{
+    struct sf_json *pending = sf_json_array(arena);
+
+    SF_EACH (call, &replayer->recording.calls)
+        if (call_is_required(*call))
+            sf_json_push(arena, pending, describe_call((*call)->request, arena));
+    return pending;
+}
+
+const struct sf_json *progress_leftovers(struct replayer *replayer, struct sf_arena *arena)
+{
+    const struct sf_json *pending = progress_pending(replayer, arena);
+    const struct sf_json *next = sf_json_at(pending, 0);
+
+    if (!next || replayer->mode == SF_DERIVED || replayer->updates ||
+        (replayer->live_after >= 0 && !ledger_next(&replayer->ledger)))
+        return NULL;
+
+    struct sf_json *why = divergence(
+        arena, "calls_left_over",
+        "replay ended before consuming %zu recorded dependency call(s); the next is %s '%s'",
+        sf_json_count(pending), sf_json_get_text(next, "kind").ptr,
+        sf_json_get_text(next, "label").ptr);
+    sf_json_set(arena, why, "call", next);
+    sf_json_set_cstring(arena, why, "hint", "if they are no longer meant, --update");
+    return why;
+}
+
+struct sf_json *progress_reached(const struct replayer *replayer, struct sf_arena *arena)
+{
+    struct sf_json *calls = sf_json_array(arena);
+
+    SF_EACH (reached, &replayer->reached) {
+        struct sf_json *call = describe_call(reached->request, arena);
+
+        sf_json_set_cstring(arena, call, "action", reached->action);
+        sf_json_set(arena, call, "input", reached->request->input);
+        sf_json_push(arena, calls, call);
+    }
+    return calls;
+}
+
+const char *progress_check_trajectory(struct replayer *replayer, const struct sf_json *rules,
+                                      struct sf_arena *arena)
+{
+    sf_event_list calls = {0};
+
+    SF_EACH (reached, &replayer->reached)
+        SF_PUSH(arena, &calls, reached->request);
+    return sf_trajectory_check(rules, &calls, replayer->comparer.redactor, arena);
+}
+
+static void add_trajectory_status(struct replayer *replayer, const struct sf_json *rules,
+                                  struct sf_json *status, struct sf_arena *scratch)
+{
+    struct sf_err err;
+
+    if (sf_trajectory_check_form(scratch, rules, &err) < 0)
+        sf_json_set_cstring(scratch, status, "trajectory_error", err.message);
+    else
+        sf_json_set_cstring(scratch, status, "trajectory_failure",
+                            progress_check_trajectory(replayer, rules, scratch));
+}
+
+/* The first value that the recording gives to each key that starts with `prefix`. */
+static const struct sf_json *recorded_state(const struct replayer *replayer, struct sf_str prefix,
+                                            struct sf_arena *arena)
+{
+    struct sf_json *state = sf_json_object(arena);
+
+    SF_EACH (event, &replayer->recording.events) {
+        struct sf_str key = sf_json_text((*event)->key);
+
+        if ((*event)->type == SF_STATE_CHANGE && !sf_json_find(state, key) &&
+            sf_str_find(key, prefix, 0) == 0)
+            sf_json_add(arena, state, key, (*event)->output);
+    }
+    return state;
+}
+
+struct sf_json *progress_status(void *context, const struct sf_json *request,
+                                struct sf_arena *scratch)
+{
+    struct replayer *replayer = context;
+    struct sf_json *status = sf_json_object(scratch);
+
+    if (sf_json_get(request, "trajectory"))
+        add_trajectory_status(replayer, sf_json_get(request, "trajectory"), status, scratch);
+    if (sf_json_is_true(sf_json_get(request, "calls")))
+        sf_json_set(scratch, status, "calls", progress_reached(replayer, scratch));
+    if (sf_json_get(request, "state"))
+        sf_json_set(scratch, status, "state",
+                    recorded_state(replayer, sf_json_get_text(request, "state"), scratch));
+    sf_json_set(scratch, status, "pending", progress_pending(replayer, scratch));
+    sf_json_set(scratch, status, "divergence", replayer->divergence);
+    sf_json_set(scratch, status, "leftovers", progress_leftovers(replayer, scratch));
+    return status;
+}

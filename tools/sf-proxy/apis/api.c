@@ -1,0 +1,151 @@
+#include "api.h"
+
+const struct api *api_at(struct sf_str endpoint)
+{
+    static const struct api *const apis[] = {&chat_api, &responses_api, &messages_api};
+
+    for (size_t i = 0; i < SF_COUNT(apis); i++)
+        if (sf_str_is(endpoint, apis[i]->endpoint))
+            return apis[i];
+    return NULL;
+}
+
+bool frame_is_error(const struct frame *frame)
+{
+    return sf_str_is(frame->event, "error") || has_type(frame->value, "error") ||
+           sf_json_is_set(sf_json_get(frame->value, "error"));
+}
+
+struct sf_json *edit_object(struct sf_arena *arena, const struct sf_json *object)
+{
+    return sf_json_is(object, SF_JSON_OBJECT) ? sf_json_edit(arena, object) : sf_json_object(arena);
+}
+
+struct sf_json *typed(struct sf_arena *arena, const char *type)
+{
+    struct sf_json *object = sf_json_object(arena);
+
+    sf_json_set_cstring(arena, object, "type", type);
+    return object;
+}
+
+void overlay(struct sf_arena *arena, struct sf_json *object, const struct sf_json *newer)
+{
+    SF_EACH_MEMBER (member, newer) {
+        bool is_blank = !sf_json_is_set(member->value) ||
+                        (member->value->type == SF_JSON_STRING && !sf_json_text(member->value).len);
+
+        if (!is_blank || !sf_json_find(object, member->key))
+            sf_json_put(arena, object, member->key, member->value);
+    }
+}
+
+static void push_to(struct sf_arena *arena, struct sf_map *groups, struct sf_str key,
+                    const struct sf_json *value)
+{
+    struct sf_map_entry *entry = sf_map_put(groups, arena, key);
+
+    if (!entry->value)
+        entry->value = sf_json_array(arena);
+    sf_json_push(arena, entry->value, value);
+}
+
+const struct sf_json *group_by(struct sf_arena *arena, const struct sf_json *list, const char *key)
+{
+    struct sf_json *all = sf_json_array(arena);
+    struct sf_map groups = {0};
+
+    SF_EACH_ITEM (item, list)
+        if (sf_json_get(item, key))
+            push_to(arena, &groups, sf_json_format(arena, sf_json_get(item, key), SF_JSON_COMPACT),
+                    item);
+    SF_EACH (group, &groups)
+        sf_json_push(arena, all, group->value);
+    return all;
+}
+
+static const struct sf_json *join(struct sf_arena *arena, struct sf_str key,
+                                  const struct sf_json *deltas);
+
+static const struct sf_json *join_texts(struct sf_arena *arena, struct sf_str key,
+                                        const struct sf_json *deltas)
+{
+    /* Some servers repeat these in every delta. */
+    static const char *const labels[] = {"role", "id", "type", "name", "format", NULL};
+    bool is_label = sf_str_index(key, labels) >= 0;
+    struct sf_buf text = {0};
+
+    SF_EACH_ITEM (delta, deltas)
+        if (!is_label || !sf_str_equal(sf_buf_str(&text), sf_json_text(delta)))
+            sf_buf_add(&text, sf_json_text(delta));
+    return sf_json_string(arena, sf_buf_finish(&text, arena));
+}
+
+static const struct sf_json *join_objects(struct sf_arena *arena, const struct sf_json *deltas)
+{
+    struct sf_json *joined = sf_json_object(arena);
+    struct sf_map members = {0};
+
+    SF_EACH_ITEM (delta, deltas)
+        SF_EACH_MEMBER (member, delta)
+            push_to(arena, &members, member->key, member->value);
+    SF_EACH (member, &members)
+        sf_json_add(arena, joined, member->key, join(arena, member->key, member->value));
+    return joined;
+}
+
+/* Some servers give every tool call the index 0, and tell them apart by id. */
+static bool continues(const struct sf_json *parts, const struct sf_json *item)
+{
+    struct sf_str id = sf_json_get_text(item, "id");
+    struct sf_str first_id = sf_json_get_text(sf_json_at(parts, 0), "id");
+
+    return parts && (!id.len || !first_id.len || sf_str_equal(id, first_id));
+}
+
+static const struct sf_json *join_lists(struct sf_arena *arena, const struct sf_json *deltas)
+{
+    struct sf_json *items = sf_json_array(arena);
+    struct sf_map open = {0};
+
+    SF_EACH_ITEM (delta, deltas) {
+        SF_EACH_ITEM (item, delta) {
+            const struct sf_json *index = sf_json_get(item, "index");
+            struct sf_map_entry *entry = sf_map_put(
+                &open, arena, sf_json_is(index, SF_JSON_INT) ? index->number : SF_STR(""));
+
+            if (!entry->key.len || !continues(entry->value, item)) {
+                entry->value = sf_json_array(arena);
+                sf_json_push(arena, items, entry->value);
+            }
+            sf_json_push(arena, entry->value, item);
+        }
+    }
+    SF_EACH (parts, &items->array)
+        *parts = (*parts)->array.count == 1 ? sf_json_at(*parts, 0) : join_objects(arena, *parts);
+    return items;
+}
+
+static const struct sf_json *join(struct sf_arena *arena, struct sf_str key,
+                                  const struct sf_json *deltas)
+{
+    const struct sf_json *last = &sf_json_null;
+
+    SF_EACH_ITEM (delta, deltas)
+        last = sf_json_or(delta, last);
+    switch (last->type) {
+    case SF_JSON_STRING:
+        return join_texts(arena, key, deltas);
+    case SF_JSON_ARRAY:
+        return join_lists(arena, deltas);
+    case SF_JSON_OBJECT:
+        return join_objects(arena, deltas);
+    default:
+        return last;
+    }
+}
+
+const struct sf_json *join_deltas(struct sf_arena *arena, const struct sf_json *deltas)
+{
+    return join(arena, SF_NO_STR, deltas);
+}

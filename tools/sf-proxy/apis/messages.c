@@ -1,0 +1,178 @@
+/* Anthropic's Messages. */
+#include "api.h"
+
+static bool is_last(const struct frame *frame)
+{
+    return has_type(frame->value, "message_stop");
+}
+
+/* A delta as the members that it adds to its block. */
+static const struct sf_json *as_addition(struct sf_arena *arena, const struct sf_json *delta)
+{
+    struct sf_json *addition = edit_object(arena, delta);
+
+    sf_json_remove(addition, "type");
+    if (has_type(delta, "citations_delta")) {
+        struct sf_json *citations = sf_json_array(arena);
+
+        sf_json_push(arena, citations, sf_json_get(delta, "citation"));
+        sf_json_remove(addition, "citation");
+        sf_json_set(arena, addition, "citations", citations);
+    }
+    return addition;
+}
+
+static const struct sf_json *assemble_block(struct sf_arena *arena, const struct sf_json *events)
+{
+    struct sf_json *additions = sf_json_array(arena);
+
+    SF_EACH_ITEM (event, events) {
+        if (has_type(event, "content_block_start"))
+            sf_json_push(arena, additions, sf_json_get(event, "content_block"));
+        else if (has_type(event, "content_block_delta"))
+            sf_json_push(arena, additions, as_addition(arena, sf_json_get(event, "delta")));
+    }
+
+    struct sf_json *block = edit_object(arena, join_deltas(arena, additions));
+    const struct sf_json *text = sf_json_get(block, "partial_json");
+    const struct sf_json *input = sf_json_parse(arena, sf_json_text(text), NULL);
+    sf_json_remove(block, "partial_json");
+    if (input)
+        sf_json_set(arena, block, "input", input);
+    else if (sf_json_text(text).len)
+        sf_json_set(arena, block, STREAM_ONLY_KEY, text); /* the tokens ran out within it */
+    return block;
+}
+
+static void take_message_delta(struct sf_arena *arena, struct sf_json *message,
+                               const struct sf_json *event)
+{
+    struct sf_json *usage = edit_object(arena, sf_json_get(message, "usage"));
+    struct sf_json *rest = edit_object(arena, event);
+
+    overlay(arena, usage, sf_json_get(event, "usage"));
+    overlay(arena, message, sf_json_get(event, "delta"));
+    sf_json_set(arena, rest, "usage", usage);
+    sf_json_remove(rest, "type");
+    sf_json_remove(rest, "delta");
+    overlay(arena, message, rest);
+}
+
+static const struct sf_json *assemble(struct sf_arena *arena, const struct sf_json *events)
+{
+    const struct sf_json *groups = group_by(arena, events, "index");
+    struct sf_json *content = sf_json_array(arena);
+    struct sf_json *message = NULL;
+
+    SF_EACH_ITEM (event, events) {
+        if (has_type(event, "message_start"))
+            message = edit_object(arena, sf_json_get(event, "message"));
+        else if (message && has_type(event, "message_delta"))
+            take_message_delta(arena, message, event);
+    }
+    if (!message)
+        return NULL;
+
+    const struct sf_json *given_whole = sf_json_get(message, "content");
+    SF_EACH_ITEM (block, given_whole)
+        sf_json_push(arena, content, block);
+    SF_EACH_ITEM (group, groups)
+        sf_json_push(arena, content, assemble_block(arena, group));
+    sf_json_set(arena, message, "content", content);
+    return message;
+}
+
+static void put_block_event(const struct stream *stream, const char *type, size_t index,
+                            const char *key, const struct sf_json *value)
+{
+    struct sf_json *event = typed(stream->arena, type);
+
+    sf_json_set_count(stream->arena, event, "index", index);
+    if (key)
+        sf_json_set(stream->arena, event, key, value);
+    sse_put_typed(stream->out, event);
+}
+
+static void add_delta(struct sf_arena *arena, struct sf_json *deltas, const char *type,
+                      const char *key, const struct sf_json *value)
+{
+    struct sf_json *delta = typed(arena, type);
+
+    sf_json_set(arena, delta, key, value);
+    sf_json_push(arena, deltas, delta);
+}
+
+/* Take out of `start` what a real stream sends as deltas, and return those. */
+static const struct sf_json *split_block(struct sf_arena *arena, struct sf_json *start)
+{
+    static const char *const texts[] = {"text", "thinking", "signature"};
+    const struct sf_json *citations = sf_json_get(start, "citations");
+    struct sf_json *deltas = sf_json_array(arena);
+
+    SF_EACH_ITEM (citation, citations)
+        add_delta(arena, deltas, "citations_delta", "citation", citation);
+    if (sf_json_count(citations))
+        sf_json_set(arena, start, "citations", sf_json_array(arena));
+    for (size_t i = 0; i < SF_COUNT(texts); i++) {
+        if (!sf_json_get_text(start, texts[i]).len)
+            continue;
+        add_delta(arena, deltas, sf_arena_printf(arena, "%s_delta", texts[i]), texts[i],
+                  sf_json_get(start, texts[i]));
+        sf_json_set_cstring(arena, start, texts[i], "");
+    }
+    if (sf_str_ends(sf_json_get_text(start, "type"), "tool_use")) {
+        struct sf_str input = sf_json_format(arena, sf_json_get(start, "input"), SF_JSON_COMPACT);
+
+        add_delta(arena, deltas, "input_json_delta", "partial_json",
+                  sf_json_or(sf_json_get(start, STREAM_ONLY_KEY), sf_json_string(arena, input)));
+        sf_json_set(arena, start, "input", sf_json_object(arena));
+        sf_json_remove(start, STREAM_ONLY_KEY);
+    }
+    return deltas;
+}
+
+static void put_ending(const struct stream *stream, const struct sf_json *message)
+{
+    static const char *const keys[] = {"stop_reason", "stop_sequence", "stop_details", "container"};
+    struct sf_json *event = typed(stream->arena, "message_delta");
+    struct sf_json *delta = sf_json_object(stream->arena);
+
+    for (size_t i = 0; i < SF_COUNT(keys); i++)
+        if (sf_json_get(message, keys[i]))
+            sf_json_set(stream->arena, delta, keys[i], sf_json_get(message, keys[i]));
+    sf_json_set(stream->arena, event, "delta", delta);
+    sf_json_set(stream->arena, event, "usage", sf_json_get(message, "usage"));
+    if (!stream->is_cut_off || sf_json_is_set(sf_json_get(message, "stop_reason")))
+        sse_put_typed(stream->out, event);
+    if (!stream->is_cut_off)
+        sse_put_typed(stream->out, typed(stream->arena, "message_stop"));
+}
+
+static void put_stream(const struct stream *stream, const struct sf_json *message)
+{
+    struct sf_arena *arena = stream->arena;
+    const struct sf_json *content = sf_json_get(message, "content");
+    struct sf_json *opening = typed(arena, "message_start");
+    struct sf_json *empty = edit_object(arena, message);
+    struct sf_json *usage = edit_object(arena, sf_json_get(message, "usage"));
+
+    sf_json_set_count(arena, usage, "output_tokens", 0);
+    sf_json_set(arena, empty, "usage", usage);
+    sf_json_set(arena, empty, "content", sf_json_array(arena));
+    sf_json_set(arena, empty, "stop_reason", NULL);
+    sf_json_set(arena, opening, "message", empty);
+    sse_put_typed(stream->out, opening);
+    for (size_t i = 0; i < sf_json_count(content); i++) {
+        struct sf_json *start = edit_object(arena, sf_json_at(content, i));
+        const struct sf_json *deltas = split_block(arena, start);
+
+        put_block_event(stream, "content_block_start", i, "content_block", start);
+        SF_EACH_ITEM (delta, deltas)
+            put_block_event(stream, "content_block_delta", i, "delta", delta);
+        if (!stream->is_cut_off || i + 1 < sf_json_count(content))
+            put_block_event(stream, "content_block_stop", i, NULL, NULL);
+    }
+    put_ending(stream, message);
+}
+
+const struct api messages_api = {"/v1/messages", is_last, assemble, put_stream};

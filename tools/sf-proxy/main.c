@@ -1,0 +1,129 @@
+/* sf-proxy: turn the requests of an agent's model SDKs into the session protocol. */
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/process.h"
+#include "forward.h"
+#include "session/signals.h"
+
+/* How long a stream may take to end once the agent has. */
+static const struct timeval last_patience = {.tv_sec = 5};
+
+struct job {
+    struct proxy proxy;
+    pid_t agent;
+    int status;
+};
+
+/* The session's host signals the agent itself, and we must outlast the agent. */
+static void on_signal(evutil_socket_t fd, short what, void *context)
+{
+    struct job *job = context;
+    struct sf_signal caught;
+
+    (void)fd;
+    (void)what;
+    while (sf_signals_next(&caught))
+        if (caught.number == SIGCHLD && waitpid(job->agent, &job->status, WNOHANG) == job->agent)
+            job->proxy.has_agent_ended = true;
+    if (job->proxy.has_agent_ended)
+        event_base_loopexit(job->proxy.events, job->proxy.forwards ? &last_patience : NULL);
+}
+
+static int run_agent(struct job *job, int port, struct sf_err *err)
+{
+    struct proxy *proxy = &job->proxy;
+    struct sf_cli *cli = proxy->cli;
+    int signals = sf_signals_catch(err);
+
+    if (signals < 0 || routes_open(&proxy->routes, &cli->arena, port, err) < 0)
+        return -1;
+    if (sf_str_is(sf_str_of(getenv("SF_MODE")), "replay"))
+        routes_go_offline();
+    job->agent = sf_process_start(&cli->arena, &cli->command, (struct sf_child_setup){0}, err);
+    if (job->agent < 0)
+        return -1;
+    sf_allow_many_files();
+
+    struct event *watch = event_new(proxy->events, signals, EV_READ | EV_PERSIST, on_signal, job);
+    if (!watch)
+        sf_memory_exhausted();
+    event_add(watch, NULL);
+    event_base_dispatch(proxy->events);
+    event_free(watch);
+    forward_cut_all(proxy);
+    return 0;
+}
+
+static int serve(struct job *job, struct sf_err *err)
+{
+    struct proxy *proxy = &job->proxy;
+    int port = 0;
+
+    proxy->events = event_base_new();
+    if (!proxy->events)
+        return sf_fail(err, "system_error", "cannot start an event loop");
+    proxy->transfers = (struct transfers){.events = proxy->events, .on_done = forward_on_done};
+
+    struct evhttp *server = proxy_listen(proxy, &port, err);
+    int rc = server ? run_agent(job, port, err) : -1;
+    if (server)
+        evhttp_free(server);
+    transfers_release(&proxy->transfers);
+    event_base_free(proxy->events);
+    return rc;
+}
+
+/* The host tells an exit from a signal, so end as the agent did. */
+static int end_like_agent(int status)
+{
+    if (WIFSIGNALED(status)) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+        signal(WTERMSIG(status), SIG_DFL);
+        raise(WTERMSIG(status));
+    }
+    return sf_process_status(status);
+}
+
+static int run(struct job *job, struct sf_cli *cli, struct sf_err *err)
+{
+    const char *socket_path = getenv("SF_SOCKET");
+
+    if (cli->operands.count || !cli->command.count)
+        return sf_usage(err, "give the agent's command after --");
+    if (!socket_path || !*socket_path)
+        return sf_invalid(err, "no_session",
+                          "the proxy runs within a session; use sf record --proxy -- COMMAND");
+    if (sf_client_connect(&job->proxy.session, socket_path, err) < 0)
+        return -1;
+
+    int rc = serve(job, err);
+    if (rc < 0) {
+        proxy_abort(&job->proxy, err->message);
+        err->message[0] = '\0';
+    }
+    sf_client_close(&job->proxy.session);
+    return rc < 0 ? -1 : end_like_agent(job->status);
+}
+
+int main(int argc, char **argv)
+{
+    struct sf_cli cli = {
+        .name = "sf-proxy",
+        .usage = "-- COMMAND...",
+        .summary =
+            "Run an agent with its OpenAI and Anthropic base URLs pointed at a local server,\n"
+            "which asks the session about each request. sf-record --proxy and sf-replay start it.",
+        .example = "sf record --proxy -o run.sftrace -- node agent.js\n"
+                   "sf replay run.sftrace -- node agent.js",
+        .options = (const struct sf_option[]){{0}},
+        .takes_command = true,
+    };
+    struct job job = {.proxy.cli = &cli};
+    struct sf_err err = {0};
+
+    return sf_cli_finish(
+        &cli, sf_cli_parse(&cli, argc, argv, &err) < 0 ? -1 : run(&job, &cli, &err), &err);
+}
