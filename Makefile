@@ -7,6 +7,8 @@ PYTHON ?= python3
 
 # NETTLE=0 takes SHA-256 from libsodium; PORTABLE=1 leaves out the vector instructions.
 NETTLE ?= $(shell $(PKG_CONFIG) --exists nettle 2>/dev/null && echo 1)
+# PROXY=0 leaves out sf-proxy, which alone needs libevent and libcurl.
+export PROXY ?= 1
 
 SF_CPPFLAGS := -Ilib -I$(BUILD)/generated -D_GNU_SOURCE $(if $(filter 1,$(NETTLE)),-DSF_HAVE_NETTLE) \
 	$(if $(filter 1,$(PORTABLE)),-DSF_PORTABLE)
@@ -19,7 +21,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 # How far clang's analyzer follows each function. Its own default, 225000, takes four times as long.
 ANALYZER_NODES ?= 30000
 
-PROGRAM_FOLDERS := sf $(patsubst %/,%,$(wildcard sf-*/ tools/sf-*/))
+PROGRAM_FOLDERS := $(filter-out $(if $(filter 0,$(PROXY)),tools/sf-proxy),sf $(patsubst %/,%,$(wildcard sf-*/ tools/sf-*/)))
 PROGRAMS := $(addprefix $(BUILD)/bin/,$(notdir $(PROGRAM_FOLDERS)))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
 
@@ -40,6 +42,7 @@ WITH_PROGRAMS = SF_BIN='$(abspath $(BUILD))/bin' PATH='$(abspath $(BUILD))/bin':
 
 .PHONY: all unit demo test test-sanitize test-portable test-arm64 test-interop test-pages test-spark lint format bench clean help
 .SECONDARY:
+.DELETE_ON_ERROR:
 
 all: $(PROGRAMS) $(CLIENTS) ## build the programs into build/bin; installs nothing
 
@@ -134,10 +137,12 @@ bench: ## speed and memory beside other tools, as ratios
 	@$(SUBMAKE) all
 	@$(WITH_PROGRAMS) tests/bench/run '$(BUILD)' $(JOBS)
 
+include packaging/packaging.mk tests/install/targets.mk
+
 clean: ## remove all that was built
 	rm -rf $(BUILD)
 
 help: ## this list
-	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' Makefile | expand -t 16
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1\t/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 18
 
 -include $(OBJECTS:.o=.d)
