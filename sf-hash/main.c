@@ -1,4 +1,5 @@
 /* sf-hash: redaction, fingerprints and sealing. */
+#include "base/pool.h"
 #include "redact/redact.h"
 #include "runs.h"
 #include "values.h"
@@ -40,6 +41,7 @@ int main(int argc, char **argv)
          .list = &options.kept},
         {"pseudonym-key", "FILE", "draw stand-ins from this secret, the same each time",
          .text = &options.pseudonym_key},
+        SF_JOBS_OPTION(&options.jobs),
         {"value", NULL, "read any JSON values, and print their fingerprints",
          .flag = &prints_values},
         {"canonical", NULL, "read any JSON values, and print the text that is hashed",

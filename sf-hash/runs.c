@@ -21,6 +21,7 @@ struct hasher {
     size_t runs;
     struct sf_writer *sealed; /* with --seal, it waits until all input has been read */
     struct sf_map names;      /* with --seal-into, those given out */
+    struct sf_map copies; /* of each name, how many have been numbered */
 };
 
 struct run_state {
@@ -42,9 +43,10 @@ static const char *path_for(struct hasher *hasher, struct sf_run *run)
         name = sf_arena_printf(arena, "%s-%.8s", name, sf_sha256_of(sf_run_id(run)).hex);
 
     const char *unique = name;
-    for (size_t copy = 2; !sf_map_add(&hasher->names, &hasher->cli->arena, sf_str_of(unique));
-         copy++)
-        unique = sf_arena_printf(arena, "%s-%zu", name, copy);
+    struct sf_arena *lasting = &hasher->cli->arena;
+    size_t *copies = SF_MAP_ENSURE(&hasher->copies, lasting, sf_str_of(name), size_t);
+    while (!sf_map_add(&hasher->names, lasting, sf_str_of(unique)))
+        unique = sf_arena_printf(arena, "%s-%zu", name, ++*copies + 1);
     return sf_path_join(arena, hasher->options->seal_into,
                         sf_arena_printf(arena, "%s" SF_BUNDLE_SUFFIX, unique));
 }
@@ -108,6 +110,15 @@ static int open_run(void *context, struct sf_run *run, struct sf_err *err)
         return begin_output(hasher, run, err);
     held_run_init(&state->held, hasher->pseudonyms);
     return 0;
+}
+
+static void prepare_event(const void *context, struct sf_event *event, struct sf_arena *arena)
+{
+    const struct hasher *hasher = context;
+
+    sf_event_prepare_fingerprints(event, arena);
+    if (!hasher->pseudonyms)
+        sf_event_prepare_redaction(event, (enum sf_redact_level)hasher->options->level, arena);
 }
 
 static int check_event(const struct hasher *hasher, const struct sf_run *run,
@@ -228,7 +239,6 @@ static void release_run(void *context, struct sf_run *run)
     (void)context;
     sf_writer_free(state->writer);
     held_run_release(&state->held);
-    sf_integrity_release(&state->integrity);
     sf_redactor_release(&state->redactor);
     sf_arena_release(&state->issues.arena);
 }
@@ -239,11 +249,14 @@ static int read_runs(struct hasher *hasher, struct sf_err *err)
     struct sf_run_handler handler = {
         .context = hasher,
         .open = open_run,
+        .prepare = prepare_event,
         .event = hash_event,
         .close = close_run,
         .release = release_run,
         .out = &cli->out,
         .warner = sf_cli_warner(cli),
+        .jobs = hasher->options->jobs,
+        .may_change_sources = hasher->options->seal_into != NULL,
         .checks_totals = true,
     };
 

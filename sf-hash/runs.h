@@ -9,6 +9,7 @@ struct hash_options {
     const char *seal;        /* the bundle to write, or NULL */
     const char *seal_into;   /* the folder to write bundles into, or NULL */
     const char *signing_key; /* a file, or NULL */
+    int64_t jobs;
     bool may_overwrite;
     bool rehashes;
     bool is_partial;

@@ -1,5 +1,6 @@
 /* sf-validate: a gate in a pipe, or a report on runs. */
 #include "base/file.h"
+#include "base/pool.h"
 #include "validator.h"
 
 struct options {
@@ -81,6 +82,7 @@ int main(int argc, char **argv)
         {"check-run", "JQ", "must be true of each run's array of events",
          .list = &options.run_checks},
         {"check-file", "FILE", "named rules with their own messages", .list = &options.check_files},
+        SF_JOBS_OPTION(&validator.jobs),
         {"report", NULL, "print the issues and a line for each run, not the runs",
          .flag = &options.wants_report},
         {"text", NULL, "the same report, for people", .flag = &options.wants_text},

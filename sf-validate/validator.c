@@ -3,8 +3,9 @@
 #include "base/file.h"
 #include "trace/bundle.h"
 #include "trace/integrity.h"
-#include "trace/read.h"
 #include "trace/rules.h"
+#include "trace/sanitize.h"
+#include "trace/sources.h"
 
 struct run_state {
     struct sf_issues issues;
@@ -31,6 +32,14 @@ static int open_run(void *context, struct sf_run *run, struct sf_err *err)
         state->events = sf_json_array(&run->arena);
     gate_pass_manifest(&validator->gate, run);
     return 0;
+}
+
+static void prepare_event(const void *context, struct sf_event *event, struct sf_arena *arena)
+{
+    const struct validator *validator = context;
+
+    if (validator->report.verifies_integrity)
+        sf_event_prepare_fingerprints(event, arena);
 }
 
 static int check_event(void *context, struct sf_run *run, struct sf_event *event,
@@ -122,7 +131,6 @@ static void release_run(void *context, struct sf_run *run)
         report_the_fault(validator);
         report_run(&validator->report, run->path, run, false);
     }
-    sf_integrity_release(&state->integrity);
     sf_arena_release(&state->issues.arena);
 }
 
@@ -133,25 +141,12 @@ static void begin_source(struct validator *validator, const char *source)
     validator->has_reported_fault = false;
 }
 
-static int check_source(struct validator *validator, const char *source, struct sf_err *err)
+static int check_source(struct validator *validator, struct sf_sources *sources, const char *source, struct sf_err *err)
 {
-    struct sf_cli *cli = validator->report.cli;
-    struct sf_run_handler handler = {
-        .context = validator,
-        .open = open_run,
-        .event = check_event,
-        .close = close_run,
-        .release = release_run,
-        .out = &cli->out,
-        .warner = sf_cli_warner(cli),
-        .checks_totals = true,
-        .is_stepfork_strict = true,
-        .refuses_cut_short = !validator->is_partial,
-    };
     size_t runs_before = validator->report.runs;
 
     begin_source(validator, source);
-    if (sf_read_source(source, &handler, &validator->fault) == 0) {
+    if (sf_sources_read_next(sources, &validator->fault) == 0) {
         if (validator->report.runs > runs_before)
             return 0;
         sf_err_set(&validator->fault, SF_EXIT_NO, "no_runs", "The input holds no run.");
@@ -167,21 +162,48 @@ static int check_source(struct validator *validator, const char *source, struct 
     return 0;
 }
 
+static int check_sources(struct validator *validator, const sf_word_list *paths, struct sf_err *err)
+{
+    struct sf_cli *cli = validator->report.cli;
+    struct sf_run_handler handler = {
+        .context = validator,
+        .open = open_run,
+        .prepare = prepare_event,
+        .event = check_event,
+        .close = close_run,
+        .release = release_run,
+        .out = &cli->out,
+        .warner = sf_cli_warner(cli),
+        .jobs = validator->jobs,
+        .checks_totals = true,
+        .is_stepfork_strict = true,
+        .refuses_cut_short = !validator->is_partial,
+    };
+    struct sf_sources *sources = sf_sources_open(paths, &handler);
+    int rc = 0;
+
+    for (size_t i = 0; rc == 0 && i < paths->count; i++)
+        rc = check_source(validator, sources, paths->items[i], err);
+    sf_sources_close(sources);
+    return rc;
+}
+
 int validator_check_paths(struct validator *validator, const sf_word_list *paths,
                           struct sf_err *err)
 {
-    SF_EACH (path, paths) {
-        sf_word_list sources = {0};
+    sf_word_list sources = {0};
 
-        begin_source(validator, *path);
-        if (sf_find_sources(&validator->report.cli->arena, *path, &sources, &validator->fault) <
-            0) {
-            gate_shut(&validator->gate, validator->fault.code);
-            report_fault(&validator->report, *path, &validator->fault);
-        }
-        SF_EACH (source, &sources)
-            if (check_source(validator, *source, err) < 0)
-                return -1;
+    SF_EACH (path, paths) {
+        struct sf_err fault;
+
+        if (sf_find_sources(&validator->report.cli->arena, *path, &sources, &fault) == 0)
+            continue;
+        /* The report keeps the order of the paths. */
+        if (check_sources(validator, &sources, err) < 0)
+            return -1;
+        sources.count = 0;
+        gate_shut(&validator->gate, fault.code);
+        report_fault(&validator->report, *path, &fault);
     }
-    return 0;
+    return check_sources(validator, &sources, err);
 }

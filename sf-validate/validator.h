@@ -9,6 +9,7 @@
 
 struct validator {
     bool is_partial;
+    int64_t jobs;
     sf_public_key_list keys;
     struct checks checks;
     struct gate gate;

@@ -17,8 +17,10 @@ enum {
 const char *sf_path_join(struct sf_arena *arena, const char *folder, const char *name)
 {
     const char *slash = sf_str_ends(sf_str_of(folder), "/") ? "" : "/";
+    char *path = sf_arena_alloc(arena, strlen(folder) + strlen(name) + sizeof("/"));
 
-    return sf_arena_printf(arena, "%s%s%s", folder, slash, name);
+    stpcpy(stpcpy(stpcpy(path, folder), slash), name);
+    return path;
 }
 
 const char *sf_path_tidy(struct sf_arena *arena, const char *path)

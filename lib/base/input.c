@@ -28,6 +28,18 @@ ssize_t sf_read_some(int fd, char *bytes, size_t size, struct sf_err *err)
     }
 }
 
+ssize_t sf_read_from_text(void *text, char *bytes, size_t size, struct sf_err *err)
+{
+    struct sf_str *rest = text;
+
+    (void)err;
+    size = SF_MIN(size, rest->len);
+    if (size)
+        memcpy(bytes, rest->ptr, size);
+    *rest = sf_str_from(*rest, size);
+    return (ssize_t)size;
+}
+
 static void make_room(struct sf_input *in, size_t room)
 {
     size_t held = in->end - in->start;
@@ -162,6 +174,37 @@ int sf_input_peek_line(struct sf_input *in, struct sf_str *line, struct sf_err *
             return -1;
     }
     return 1;
+}
+
+int sf_input_take_lines(struct sf_input *in, struct sf_buf *room, struct sf_str *lines,
+                        struct sf_err *err)
+{
+    while (!in->at_end && !sf_input_buffered_line(in).ptr)
+        if (sf_input_fill(in, err) < 0)
+            return -1;
+
+    struct sf_str window = sf_input_window(in);
+    const char *newline = in->at_end ? NULL : memrchr(window.ptr, '\n', window.len);
+    struct sf_buf spare = *room;
+
+    *lines = newline ? sf_str_slice(window, 0, (size_t)(newline - window.ptr) + 1) : window;
+    *room = (struct sf_buf){.data = in->data, .capacity = in->capacity};
+    sf_buf_add(&spare, sf_str_from(window, lines->len));
+    in->data = spare.data;
+    in->capacity = spare.capacity;
+    in->start = 0;
+    in->end = in->searched = spare.len;
+    return 0;
+}
+
+int sf_input_rewind(struct sf_input *in, uint64_t offset, struct sf_err *err)
+{
+    if (lseek(in->fd, -(off_t)(in->bytes_read - offset), SEEK_CUR) < 0)
+        return sf_invalid(err, "unreadable", "cannot read: %s", strerror(errno));
+    in->bytes_read = offset;
+    in->start = in->end = in->searched = 0;
+    in->at_end = false;
+    return 0;
 }
 
 int sf_input_read_all(struct sf_input *in, struct sf_err *err)

@@ -1,13 +1,5 @@
 #include "base/str.h"
 
-int sf_hex_value(char c)
-{
-    if (sf_is_digit(c))
-        return c - '0';
-    c = sf_to_lower(c);
-    return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
-}
-
 int sf_str_compare(struct sf_str a, struct sf_str b)
 {
     size_t shared = a.len < b.len ? a.len : b.len;

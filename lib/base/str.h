@@ -98,7 +98,13 @@ static inline char sf_to_lower(char c)
 }
 
 /* The value of a hexadecimal digit, or -1. */
-int sf_hex_value(char c);
+static inline int sf_hex_value(char c)
+{
+    if (sf_is_digit(c))
+        return c - '0';
+    c = sf_to_lower(c);
+    return c >= 'a' && c <= 'f' ? c - 'a' + 10 : -1;
+}
 
 /* Byte order, which for UTF-8 is code point order. */
 int sf_str_compare(struct sf_str a, struct sf_str b);

@@ -8,17 +8,13 @@ enum {
     FEW_MEMBERS = 16
 };
 
-struct sf_str sf_json_text(const struct sf_json *value)
+struct sf_str sf_json_decode(const struct sf_json *string)
 {
-    if (!sf_json_is(value, SF_JSON_STRING))
-        return SF_NO_STR;
-    if (value->string.text.len == SF_JSON_UNDECODED) {
-        /* The parser reserved this room, and no reader can tell that the value changed. */
-        struct sf_str *text = (struct sf_str *)&value->string.text;
+    /* The parser reserved this room, and no reader can tell that the value changed. */
+    struct sf_str *text = (struct sf_str *)&string->string.text;
 
-        text->len = sf_json_unescape(value->string.escaped, (char *)text->ptr);
-    }
-    return value->string.text;
+    text->len = sf_json_unescape(string->string.escaped, (char *)text->ptr);
+    return *text;
 }
 
 size_t sf_json_count(const struct sf_json *value)

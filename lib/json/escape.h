@@ -4,9 +4,6 @@
 
 #include "base/arena.h"
 
-/* The length of a parsed string's text while `ptr` is only room reserved for it. */
-#define SF_JSON_UNDECODED SIZE_MAX
-
 /* The UTF-16 unit of a whole \uXXXX at `at`, or -1. */
 int32_t sf_json_unit_at(const char *at, const char *end);
 

@@ -25,6 +25,9 @@ enum sf_json_type {
     SF_JSON_OBJECT,
 };
 
+/* The length of a parsed string's text while `ptr` is only room reserved for it. */
+#define SF_JSON_UNDECODED SIZE_MAX
+
 struct sf_json_member {
     struct sf_str key;
     const struct sf_json *value;
@@ -96,8 +99,15 @@ static inline const struct sf_json *sf_json_or(const struct sf_json *value,
     return sf_json_is_set(value) ? value : fallback;
 }
 
+struct sf_str sf_json_decode(const struct sf_json *string);
+
 /* A string's text; absent for anything else. The first call on a value is not thread safe. */
-struct sf_str sf_json_text(const struct sf_json *value);
+static inline struct sf_str sf_json_text(const struct sf_json *value)
+{
+    if (!sf_json_is(value, SF_JSON_STRING))
+        return SF_NO_STR;
+    return value->string.text.len == SF_JSON_UNDECODED ? sf_json_decode(value) : value->string.text;
+}
 
 /* The nearest double; 0 for anything but a number. */
 double sf_json_to_double(const struct sf_json *value);

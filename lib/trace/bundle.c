@@ -8,6 +8,12 @@
 #include "base/file.h"
 #include "base/input.h"
 
+enum {
+    /* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
+    OPEN_FLAGS = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC,
+    SMALL_FILE = 128 * 1024,
+};
+
 const char *const sf_bundle_files[] = {"manifest.json",          "events.jsonl",
                                        "redactions.json",        "integrity.json",
                                        "integrity.json.minisig", NULL};
@@ -19,8 +25,7 @@ bool sf_has_bundle_suffix(const char *path)
 
 int sf_bundle_open_file(const char *path, struct sf_err *err)
 {
-    /* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
-    int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    int fd = open(path, OPEN_FLAGS);
     struct stat info;
 
     if (fd < 0 && errno == ENOENT)
@@ -35,11 +40,13 @@ int sf_bundle_open_file(const char *path, struct sf_err *err)
                       fd < 0 ? "a symbolic link" : "not a regular file");
 }
 
-int sf_bundle_read_file(struct sf_arena *arena, const char *path, bool is_exact,
+int sf_bundle_read_file(struct sf_arena *arena, const char *path,
                         struct sf_str *text, struct sf_err *err)
 {
-    struct sf_input in = {.fd = sf_bundle_open_file(path, err), .is_exact = is_exact};
+    if (text->ptr)
+        return 0;
 
+    struct sf_input in = {.fd = sf_bundle_open_file(path, err), .is_exact = true};
     if (in.fd < 0)
         return -1;
 
@@ -60,16 +67,35 @@ bool sf_bundle_has_file(const char *bundle, enum sf_bundle_file file)
     return has_file;
 }
 
-const struct sf_json *sf_bundle_read_json(struct sf_arena *arena, const char *path, bool is_exact,
-                                          struct sf_err *err)
+/* Four system calls, which is most of what a small bundle costs. Leaves errno 0 for a misfit. */
+static struct sf_str load_if_small(struct sf_arena *arena, const char *path)
 {
-    struct sf_str text = SF_NO_STR;
+    int fd = open(path, OPEN_FLAGS);
+    struct sf_str bytes = SF_NO_STR;
+    struct stat info;
 
-    if (sf_bundle_read_file(arena, path, is_exact, &text, err) < 0)
-        return NULL;
+    if (fd < 0)
+        return SF_NO_STR;
+    if (fstat(fd, &info) == 0 && S_ISREG(info.st_mode) && info.st_size < SMALL_FILE) {
+        size_t size = (size_t)info.st_size;
+        char *room = sf_arena_alloc(arena, size + 1);
 
-    const struct sf_json *value = sf_json_parse(arena, text, err);
-    if (!value)
-        sf_err_at(err, path, err->line);
-    return value;
+        /* Asking for one more byte shows that the file ends where it should. */
+        if (read(fd, room, size + 1) == (ssize_t)size)
+            bytes = (struct sf_str){room, size};
+    }
+    close(fd);
+    errno = 0;
+    return bytes;
+}
+
+struct sf_bundle_files sf_bundle_load_if_small(struct sf_arena *arena, const char *path)
+{
+    struct sf_bundle_files files = {.is_loaded = sf_has_bundle_suffix(path)};
+
+    for (int file = 0; files.is_loaded && file <= SF_INTEGRITY_FILE; file++) {
+        files.bytes[file] = load_if_small(arena, sf_path_join(arena, path, sf_bundle_files[file]));
+        files.is_loaded = files.bytes[file].ptr || (file == SF_INTEGRITY_FILE && errno == ENOENT);
+    }
+    return files;
 }

@@ -18,20 +18,25 @@ enum sf_bundle_file {
 /* Their names, ending with NULL. */
 extern const char *const sf_bundle_files[];
 
+/* What has been read of a bundle's files, exactly as stored. A file not yet read is absent. */
+struct sf_bundle_files {
+    struct sf_str bytes[SF_INTEGRITY_FILE + 1];
+    bool is_loaded; /* all of them, so an absent integrity.json does not exist */
+};
+
+/* Load nothing, unless `path` is a bundle of small plain files. Any thread may call this. */
+struct sf_bundle_files sf_bundle_load_if_small(struct sf_arena *arena, const char *path);
+
 bool sf_has_bundle_suffix(const char *path);
 
 /* Open a bundle's file for reading. Anything but a plain file is refused, links above all. */
 SF_MUST_USE int sf_bundle_open_file(const char *path, struct sf_err *err);
 
-/* All the bytes of one of its files, into `arena`. Without `is_exact`, as UTF-8 with no mark. */
-SF_MUST_USE int sf_bundle_read_file(struct sf_arena *arena, const char *path, bool is_exact,
+/* All the bytes of one of its files, into `arena`, unless `*text` already holds them. */
+SF_MUST_USE int sf_bundle_read_file(struct sf_arena *arena, const char *path,
                                     struct sf_str *text, struct sf_err *err);
 
 /* Whether `bundle` has that file, of whatever kind. */
 bool sf_bundle_has_file(const char *bundle, enum sf_bundle_file file);
-
-/* Parse one of its .json files into `arena`. With `is_exact`, a byte order mark is an error. */
-const struct sf_json *sf_bundle_read_json(struct sf_arena *arena, const char *path, bool is_exact,
-                                          struct sf_err *err);
 
 #endif

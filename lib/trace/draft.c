@@ -214,11 +214,11 @@ static bool has_same_seal(struct sf_draft *draft, const char *old)
 {
     const char *paths[] = {sf_path_join(&draft->arena, old, sf_bundle_files[SF_INTEGRITY_FILE]),
                            draft->files[SF_INTEGRITY_FILE]};
-    struct sf_str seals[2];
+    struct sf_str seals[2] = {0};
     struct sf_err ignored;
 
     for (size_t i = 0; i < SF_COUNT(paths); i++)
-        if (sf_bundle_read_file(&draft->arena, paths[i], true, &seals[i], &ignored) < 0)
+        if (sf_bundle_read_file(&draft->arena, paths[i], &seals[i], &ignored) < 0)
             return false;
     return sf_str_equal(seals[0], seals[1]);
 }

@@ -150,9 +150,19 @@ struct sf_event *sf_event_copy(const struct sf_event *event, struct sf_arena *ar
     *copy = *event;
     copy->record = copy->type_name = NULL;
     copy->text = SF_NO_STR;
+    copy->prepared = (struct sf_prepared){0};
     copy_fields(copy, arena, common_fields);
     copy_fields(copy, arena, own_fields[event->type]);
     return copy;
+}
+
+struct sf_digest sf_event_digest(const struct sf_event *event, bool is_output)
+{
+    const struct sf_json *payload = is_output ? event->output : event->input;
+
+    if (payload && payload == event->prepared.payloads[is_output])
+        return *event->prepared.fingerprints[is_output];
+    return sf_json_fingerprint(payload);
 }
 
 bool sf_event_starts_role(const struct sf_event *event)

@@ -61,6 +61,13 @@ struct sf_event {
     struct sf_str text; /* absent unless the record was on one line */
     size_t line;
 
+    /* Work done ahead on another thread; see sanitize.h. A copy keeps none. */
+    struct sf_prepared {
+        const struct sf_json *payloads[2]; /* the input, then the output */
+        const struct sf_digest *fingerprints[2];
+        bool holds_no_secret;
+    } prepared;
+
     /* Its place in its run, from sf_run_add. */
     struct sf_node *node;
     struct sf_node *call;       /* the call whose result or error this is, or NULL */
@@ -80,6 +87,9 @@ struct sf_json *sf_event_to_json(const struct sf_event *event, struct sf_arena *
 
 /* A copy that needs only `arena` and the run. */
 struct sf_event *sf_event_copy(const struct sf_event *event, struct sf_arena *arena);
+
+/* The fingerprint of its input or output as that is now. */
+struct sf_digest sf_event_digest(const struct sf_event *event, bool is_output);
 
 /* The fields that only this type has. */
 const struct sf_field *sf_event_own_fields(enum sf_event_type type);

@@ -1,21 +1,17 @@
 #include "trace/integrity.h"
 
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/input.h"
-#include "base/prefetch.h"
 #include "redact/redact.h"
 #include "trace/bundle.h"
 
 enum {
-    WORTH_A_THREAD = 512 * 1024,
     READ_SIZE = 64 * 1024
 };
 
 enum line_ends {
-    AS_THEY_ARE,
     AS_LF,
     AS_CRLF
 };
@@ -56,9 +52,9 @@ static void add_converted(struct sf_sha256 *sha, struct sf_str bytes, enum line_
     sf_sha256_add(sha, sf_str_from(bytes, start));
 }
 
-static int hash_file(const char *path, enum line_ends ends, struct sf_digest *digest)
+static bool has_converted_digest(const char *path, enum line_ends ends, struct sf_str wanted)
 {
-    struct sf_err ignored; /* reading the bundle has met, and reported, the same fault */
+    struct sf_err ignored; /* this only looks for the cause of a mismatch */
     int fd = sf_bundle_open_file(path, &ignored);
     char bytes[READ_SIZE];
     struct sf_sha256 sha;
@@ -66,45 +62,31 @@ static int hash_file(const char *path, enum line_ends ends, struct sf_digest *di
     ssize_t count;
 
     if (fd < 0)
-        return -1;
+        return false;
     sf_sha256_init(&sha);
-    while ((count = sf_read_some(fd, bytes, sizeof(bytes), &ignored)) > 0) {
-        if (ends == AS_THEY_ARE)
-            sf_sha256_add(&sha, (struct sf_str){bytes, (size_t)count});
-        else
-            add_converted(&sha, (struct sf_str){bytes, (size_t)count}, ends, &after_cr);
-    }
+    while ((count = sf_read_some(fd, bytes, sizeof(bytes), &ignored)) > 0)
+        add_converted(&sha, (struct sf_str){bytes, (size_t)count}, ends, &after_cr);
     close(fd);
-    *digest = sf_sha256_finish(&sha);
-    return count < 0 ? -1 : 0;
+
+    struct sf_digest digest = sf_sha256_finish(&sha);
+    return sf_str_equal(sf_digest_str(&digest), wanted);
 }
 
-static void *hash_events(void *context)
+void sf_integrity_start(struct sf_integrity *integrity, struct sf_run *run)
 {
-    struct sf_integrity *integrity = context;
-
-    integrity->result = hash_file(integrity->events_path, AS_THEY_ARE, &integrity->digest);
-    return NULL;
-}
-
-void sf_integrity_start(struct sf_integrity *integrity, const struct sf_run *run)
-{
-    struct stat info;
-
-    integrity->events_path = run->events_path;
-    if (stat(run->events_path, &info) == 0 && info.st_size >= WORTH_A_THREAD)
-        integrity->has_thread = sf_thread_start(&integrity->thread, hash_events, integrity);
+    sf_sha256_init(&integrity->events_sha);
+    run->events_sha = &integrity->events_sha;
 }
 
 void sf_integrity_release(struct sf_integrity *integrity)
 {
-    if (integrity->has_thread)
-        pthread_join(integrity->thread, NULL);
-    integrity->has_thread = false;
+    (void)integrity;
 }
 
 bool sf_bundle_is_sealed(const struct sf_run *run)
 {
+    if (run->files.is_loaded)
+        return run->files.bytes[SF_INTEGRITY_FILE].ptr != NULL;
     return run->is_bundle && sf_bundle_has_file(run->path, SF_INTEGRITY_FILE);
 }
 
@@ -121,7 +103,7 @@ static int read_seal(struct sf_arena *arena, const char *path, struct seal *seal
 {
     static const struct sf_shape shape = {"integrity.json", "integrity_metadata_invalid",
                                           seal_fields, NULL};
-    const struct sf_json *record = sf_bundle_read_file(arena, path, true, &seal->text, err) < 0
+    const struct sf_json *record = sf_bundle_read_file(arena, path, &seal->text, err) < 0
                                        ? NULL
                                        : sf_json_parse(arena, seal->text, err);
 
@@ -144,19 +126,12 @@ static int read_seal(struct sf_arena *arena, const char *path, struct seal *seal
     return 0;
 }
 
-static bool has_digest(const char *path, enum line_ends ends, struct sf_str wanted)
-{
-    struct sf_digest digest;
-
-    return hash_file(path, ends, &digest) == 0 && sf_str_equal(sf_digest_str(&digest), wanted);
-}
-
 static void report_mismatch(struct sf_issues *issues, const struct sf_run *run, const char *path,
                             struct sf_str wanted)
 {
     const char *cause = "The file was changed or damaged after it was sealed.";
 
-    if (has_digest(path, AS_LF, wanted) || has_digest(path, AS_CRLF, wanted))
+    if (has_converted_digest(path, AS_LF, wanted) || has_converted_digest(path, AS_CRLF, wanted))
         cause = "Only its line endings were converted (LF and CRLF), as git's autocrlf does: put "
                 "'**/*.sftrace/* -text' in .gitattributes and check the bundle out again.";
     sf_issues_add(issues, run, NULL, "integrity_mismatch", "SHA-256 mismatch. %s", cause)->path =
@@ -177,13 +152,13 @@ static void check_signature(struct sf_issues *issues, const struct sf_run *run, 
                             const sf_public_key_list *keys)
 {
     const char *path = sf_path_join(&issues->arena, run->path, sf_bundle_files[SF_SIGNATURE_FILE]);
-    struct sf_str signature;
+    struct sf_str signature = SF_NO_STR;
     struct sf_err err;
 
     if (!sf_path_exists(path))
         sf_issues_add(issues, run, NULL, "signature_missing",
                       "The bundle is not signed; sf-hash --sign KEY signs it.");
-    else if (sf_bundle_read_file(&issues->arena, path, false, &signature, &err) < 0 ||
+    else if (sf_bundle_read_file(&issues->arena, path, &signature, &err) < 0 ||
              sf_signature_check(signature, seal, keys, &err) < 0)
         add_fault(issues, run, path, &err);
 }
@@ -193,12 +168,10 @@ void sf_integrity_finish(struct sf_integrity *integrity, const struct sf_run *ru
 {
     struct sf_arena *arena = &issues->arena;
     const char *seal_path = sf_path_join(arena, run->path, sf_bundle_files[SF_INTEGRITY_FILE]);
-    bool was_threaded = integrity->has_thread;
-    struct seal seal = {0};
+    struct seal seal = {.text = run->files.bytes[SF_INTEGRITY_FILE]};
     struct sf_err err;
 
-    sf_integrity_release(integrity);
-    if (!sf_path_exists(seal_path)) {
+    if (!sf_bundle_is_sealed(run)) {
         sf_issues_add(issues, run, NULL, "integrity_unverified",
                       "Bundle has no integrity.json metadata.")
             ->status = SF_EXIT_UNSEALED;
@@ -211,14 +184,10 @@ void sf_integrity_finish(struct sf_integrity *integrity, const struct sf_run *ru
     if (integrity->keys)
         check_signature(issues, run, seal.text, integrity->keys);
     for (int file = 0; file < SF_INTEGRITY_FILE; file++) {
-        const char *path = sf_path_join(arena, run->path, sf_bundle_files[file]);
         struct sf_str wanted = sf_json_get_text(seal.files, sf_bundle_files[file]);
-        bool fits =
-            file == SF_EVENTS_FILE && was_threaded
-                ? integrity->result == 0 && sf_str_equal(sf_digest_str(&integrity->digest), wanted)
-                : has_digest(path, AS_THEY_ARE, wanted);
+        struct sf_digest digest = file == SF_EVENTS_FILE ? sf_sha256_finish(&integrity->events_sha) : sf_sha256_of(run->files.bytes[file]);
 
-        if (!fits)
-            report_mismatch(issues, run, path, wanted);
+        if (!sf_str_equal(sf_digest_str(&digest), wanted))
+            report_mismatch(issues, run, sf_path_join(arena, run->path, sf_bundle_files[file]), wanted);
     }
 }

@@ -5,7 +5,7 @@
 
 #include "base/file.h"
 #include "redact/redact.h"
-#include "trace/bundle.h"
+#include "trace/sources.h"
 
 bool sf_is_bundle_path(const char *path)
 {
@@ -44,7 +44,7 @@ int sf_find_sources(struct sf_arena *arena, const char *path, sf_word_list *sour
     size_t before = sources->count;
 
     path = sf_path_tidy(arena, path);
-    if (strcmp(path, "-") == 0 || !sf_path_is_folder(path) || sf_is_bundle_path(path)) {
+    if (strcmp(path, "-") == 0 || sf_has_bundle_suffix(path) || !sf_path_is_folder(path) || sf_is_bundle_path(path)) {
         SF_PUSH(arena, sources, path);
         return 0;
     }
@@ -59,7 +59,7 @@ int sf_find_sources(struct sf_arena *arena, const char *path, sf_word_list *sour
 int sf_read_source(const char *source, const struct sf_run_handler *handler, struct sf_err *err)
 {
     if (strcmp(source, "-") != 0 && (sf_has_bundle_suffix(source) || sf_path_is_folder(source)))
-        return sf_read_bundle(source, handler, err);
+        return sf_read_bundle(source, NULL, handler, err);
     return sf_read_stream(source, handler, err);
 }
 
@@ -72,8 +72,13 @@ int sf_read_runs(const sf_word_list *paths, const struct sf_run_handler *handler
 
     for (size_t i = 0; rc == 0 && i < paths->count; i++)
         rc = sf_find_sources(&arena, paths->items[i], &sources, err);
-    for (size_t i = 0; rc == 0 && i < sources.count; i++)
-        rc = sf_read_source(sources.items[i], handler, err);
+    if (rc == 0) {
+        struct sf_sources *reading = sf_sources_open(&sources, handler);
+
+        for (size_t i = 0; rc == 0 && i < sources.count; i++)
+            rc = sf_sources_read_next(reading, err);
+        sf_sources_close(reading);
+    }
     sf_arena_release(&arena);
     return rc;
 }

@@ -10,6 +10,11 @@
 struct sf_run_handler {
     void *context;
     int (*open)(void *context, struct sf_run *run, struct sf_err *err);
+    /*
+     * Only to save time: it may be called for an event before `event` is, on any thread, with memory
+     * that lasts as long as the event. The event has no place in a run yet.
+     */
+    void (*prepare)(const void *context, struct sf_event *event, struct sf_arena *arena);
     /* The event and all memory from `scratch` expire on return. */
     int (*event)(void *context, struct sf_run *run, struct sf_event *event,
                  struct sf_arena *scratch, struct sf_err *err);
@@ -20,6 +25,8 @@ struct sf_run_handler {
 
     struct sf_output *out; /* flushed before waiting for input; a failed write stops the reading */
     struct sf_warner warner;
+    int64_t jobs; /* as --jobs gives it; the other callbacks run on the caller's thread */
+    bool may_change_sources; /* the stage writes bundles that it may be about to read */
     bool checks_totals; /* the stage judges a wrong count of events itself; else it is a warning */
     bool is_stepfork_strict; /* in a bundle, refuse blank lines and a byte order mark */
     bool refuses_cut_short; /* take an unfinished recording at its word, totals and last line too */
@@ -40,7 +47,8 @@ bool sf_is_bundle_path(const char *path);
 
 /* --- Shared by the readers of bundles and of streams. --- */
 
-SF_MUST_USE int sf_read_bundle(const char *path, const struct sf_run_handler *handler,
+/* `loaded` may be NULL. */
+SF_MUST_USE int sf_read_bundle(const char *path, const struct sf_bundle_files *loaded, const struct sf_run_handler *handler,
                                struct sf_err *err);
 SF_MUST_USE int sf_read_bundle_events(struct sf_run *run, const struct sf_run_handler *handler,
                                       struct sf_err *err);

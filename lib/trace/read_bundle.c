@@ -1,6 +1,7 @@
 /* A bundle as one run. Faults come in Stepfork's order: files, suffix, manifest, events,
  * redactions. */
 #include "base/file.h"
+#include "base/input.h"
 #include "redact/redact.h"
 #include "trace/bundle.h"
 #include "trace/read.h"
@@ -37,18 +38,20 @@ static int check_files(struct bundle *bundle, struct sf_err *err)
 {
     const char *path = bundle->run->path;
 
+    for (int file = 0; file <= SF_INTEGRITY_FILE; file++)
+        bundle->files[file] = sf_path_join(&bundle->run->arena, path, sf_bundle_files[file]);
+    if (bundle->run->files.is_loaded)
+        return 0;
     if (!sf_path_is_folder(path)) {
         if (sf_path_exists(path))
             return sf_invalid(err, "missing_file",
                               "%s is not a directory; a bundle is a folder of files", path);
         return sf_invalid(err, "missing_file", "%s does not exist", path);
     }
-    for (int file = 0; file <= SF_INTEGRITY_FILE; file++) {
-        bundle->files[file] = sf_path_join(&bundle->run->arena, path, sf_bundle_files[file]);
-        if (file != SF_INTEGRITY_FILE && !sf_path_exists(bundle->files[file]))
+    for (int file = 0; file < SF_INTEGRITY_FILE; file++)
+        if (!sf_path_exists(bundle->files[file]))
             return sf_invalid(err, "missing_file", "missing required file: %s",
                               bundle->files[file]);
-    }
     if (sf_has_bundle_suffix(path))
         return 0;
 
@@ -63,12 +66,31 @@ static int check_files(struct bundle *bundle, struct sf_err *err)
     return sf_err_at(err, path, 0);
 }
 
+/* The run keeps the bytes, so that their digest is of what was parsed. */
+static const struct sf_json *read_json(struct bundle *bundle, enum sf_bundle_file file, struct sf_err *err)
+{
+    struct sf_run *run = bundle->run;
+    const struct sf_json *value = NULL;
+
+    if (sf_bundle_read_file(&run->arena, bundle->files[file], &run->files.bytes[file], err) < 0)
+        return NULL;
+
+    struct sf_str unread = run->files.bytes[file];
+    struct sf_input in = {.read = sf_read_from_text, .source = &unread, .is_exact = bundle->handler->is_stepfork_strict};
+    if (sf_input_read_all(&in, err) == 0)
+        value = sf_json_parse(&run->arena, sf_arena_copy(&run->arena, sf_input_window(&in)), err);
+    if (!value)
+        sf_err_at(err, bundle->files[file], err->line);
+    sf_input_release(&in);
+    return value;
+}
+
 static int read_manifest(struct bundle *bundle, struct sf_err *err)
 {
     struct sf_run *run = bundle->run;
     const char *path = bundle->files[SF_MANIFEST_FILE];
     const struct sf_json *record =
-        sf_bundle_read_json(&run->arena, path, bundle->handler->is_stepfork_strict, err);
+        read_json(bundle, SF_MANIFEST_FILE, err);
 
     if (!record)
         return -1;
@@ -93,7 +115,7 @@ static int read_redactions(struct bundle *bundle, struct sf_err *err)
     struct sf_arena *arena = &bundle->run->arena;
     const char *path = bundle->files[SF_REDACTIONS_FILE];
     const struct sf_json *record =
-        sf_bundle_read_json(arena, path, bundle->handler->is_stepfork_strict, err);
+        read_json(bundle, SF_REDACTIONS_FILE, err);
     struct redactions file = {0};
 
     if (!record)
@@ -108,13 +130,15 @@ static int read_redactions(struct bundle *bundle, struct sf_err *err)
     return 0;
 }
 
-int sf_read_bundle(const char *path, const struct sf_run_handler *handler, struct sf_err *err)
+int sf_read_bundle(const char *path, const struct sf_bundle_files *loaded, const struct sf_run_handler *handler, struct sf_err *err)
 {
     struct sf_run *run = sf_run_new(SF_NO_STR);
     struct bundle bundle = {.handler = handler, .run = run};
     int rc = 0;
 
     run->path = path;
+    if (loaded)
+        run->files = *loaded;
     run->is_bundle = run->has_manifest = true;
     if (check_files(&bundle, err) < 0 || read_manifest(&bundle, err) < 0) {
         sf_run_free(run);

@@ -1,6 +1,9 @@
 /* Runs as JSON Lines: telling them apart, and knowing when each has ended. */
+#include <sys/stat.h>
+
+#include "base/pool.h"
 #include "redact/redact.h"
-#include "trace/read.h"
+#include "trace/lines.h"
 #include "json/reader.h"
 
 struct stream {
@@ -91,18 +94,68 @@ static int find_run(struct stream *stream, const struct sf_event *event, struct 
     return open_run(stream, sf_run_new(id), err);
 }
 
-static int take_event(struct stream *stream, const struct sf_json *record, struct sf_err *err)
+static int take_event(struct stream *stream, struct sf_event *event, struct sf_err *err)
+{
+    if (find_run(stream, event, err) < 0 ||
+        sf_handler_event(stream->handler, stream->latest, event, &stream->scratch, err) < 0)
+        return -1;
+    return event->is_last ? close_run(stream, stream->latest, err) : 0;
+}
+
+static int take_record(struct stream *stream, const struct sf_json *record, struct sf_err *err)
 {
     struct sf_event event;
 
-    if (sf_event_read(&event, &stream->scratch, record, err) < 0 ||
-        find_run(stream, &event, err) < 0)
+    if (sf_is_manifest(record))
+        return take_manifest(stream, record, err);
+    if (sf_event_read(&event, &stream->scratch, record, err) < 0)
         return -1;
     event.text = stream->reader.text;
     event.line = stream->reader.line;
-    if (sf_handler_event(stream->handler, stream->latest, &event, &stream->scratch, err) < 0)
-        return -1;
-    return event.is_last ? close_run(stream, stream->latest, err) : 0;
+    return take_event(stream, &event, err);
+}
+
+static int take_parsed_line(void *context, struct sf_event *event, struct sf_err *err)
+{
+    struct stream *stream = context;
+
+    sf_arena_reset(&stream->scratch);
+    stream->reader.line = event->line;
+    stream->reader.records++;
+    return event->type_name ? take_event(stream, event, err) : take_manifest(stream, event->record, err);
+}
+
+/* Reading ahead in a pipe could wait for a writer that is itself waiting for our answer. */
+static bool is_large_file_of_lines(const struct stream *stream)
+{
+    const struct sf_json_reader *reader = &stream->reader;
+    struct stat info;
+
+    return !reader->arrays && reader->text.ptr && reader->input.encoding == SF_UTF8 &&
+           sf_pool_size(stream->handler->jobs) > 1 && fstat(reader->input.fd, &info) == 0 &&
+           S_ISREG(info.st_mode) && info.st_size >= SF_WORTH_THREADS;
+}
+
+/* From the first line that is not just one record, the reader goes on alone, and has the last word. */
+static int read_on_threads(struct stream *stream, struct sf_err *err)
+{
+    struct sf_json_reader *reader = &stream->reader;
+    struct sf_lines lines = {
+        .in = &reader->input,
+        .handler = stream->handler,
+        .jobs = stream->handler->jobs,
+        .is_stream = true,
+        .take = take_parsed_line,
+        .context = stream,
+        .count = reader->lines_passed,
+    };
+
+    reader->input.flush = NULL;
+
+    enum sf_lines_end end = sf_lines_read(&lines, err);
+    reader->input.flush = stream->handler->out;
+    reader->lines_passed = lines.count;
+    return end == SF_LINES_BAD_LINE ? sf_input_rewind(&reader->input, lines.bad_line.offset, err) : (int)end;
 }
 
 static int read_records(struct stream *stream, struct sf_err *err)
@@ -111,8 +164,9 @@ static int read_records(struct stream *stream, struct sf_err *err)
     int rc;
 
     while ((rc = sf_json_reader_next(&stream->reader, &stream->scratch, &record, err)) > 0) {
-        rc = sf_is_manifest(record) ? take_manifest(stream, record, err)
-                                    : take_event(stream, record, err);
+        rc = take_record(stream, record, err);
+        if (rc == 0 && stream->reader.records == 1 && is_large_file_of_lines(stream))
+            rc = read_on_threads(stream, err);
         if (rc < 0)
             return sf_err_at(err, stream->reader.path, stream->reader.line);
     }

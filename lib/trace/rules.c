@@ -43,7 +43,7 @@ static void check_hash(struct sf_issues *issues, const struct sf_run *run,
         return;
     }
 
-    struct sf_digest digest = sf_json_fingerprint(payload);
+    struct sf_digest digest = sf_event_digest(event, is_output);
     if (!sf_str_equal(stored, sf_digest_str(&digest)))
         sf_issues_add(issues, run, event, "payload_hash_mismatch",
                       "%s does not fit \"%s\", whose fingerprint is %s: one of them was changed.",

@@ -168,7 +168,9 @@ static struct sf_node *add_node(struct sf_run *run, struct sf_event *event)
     *node = (struct sf_node){
         .id = entry->key.ptr, .id_len = (uint32_t)entry->key.len, .type = event->type};
     event->repeats_id = entry->value != NULL;
-    entry->value = node;
+    if (event->repeats_id)
+        run->latest_parent = NULL;
+    entry->value = run->latest = node;
     return node;
 }
 
@@ -186,11 +188,19 @@ static void start_role(struct sf_run *run, struct sf_event *event)
     node->role = role;
 }
 
+static struct sf_node *find_parent(struct sf_run *run, struct sf_str id)
+{
+    if (run->latest && sf_str_equal(sf_node_id(run->latest), id))
+        return run->latest;
+    if (!run->latest_parent || !sf_str_equal(sf_node_id(run->latest_parent), id))
+        run->latest_parent = sf_map_get(&run->nodes, id);
+    return run->latest_parent;
+}
+
 void sf_run_add(struct sf_run *run, struct sf_arena *arena, struct sf_event *event)
 {
     bool names_parent = sf_json_is_set(event->parent_id);
-    struct sf_node *parent =
-        names_parent ? sf_map_get(&run->nodes, sf_json_text(event->parent_id)) : NULL;
+    struct sf_node *parent = names_parent ? find_parent(run, sf_json_text(event->parent_id)) : NULL;
 
     fill_defaults(run, arena, event);
     event->lacks_parent = names_parent && !parent;

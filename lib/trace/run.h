@@ -6,6 +6,7 @@
 #define SF_TRACE_RUN_H
 
 #include "base/map.h"
+#include "trace/bundle.h"
 #include "trace/manifest.h"
 
 /* One role event. */
@@ -38,6 +39,8 @@ struct sf_run {
     bool has_manifest; /* if not, `manifest` holds defaults */
     struct sf_manifest manifest;
     const struct sf_json *redaction_entries; /* a bundle's, once its events are read */
+    struct sf_bundle_files files;
+    struct sf_sha256 *events_sha; /* if set when a bundle is opened, sees all of events.jsonl */
     void *state;                             /* the stage's own */
 
     size_t event_count;
@@ -48,6 +51,7 @@ struct sf_run {
     struct sf_map nodes;
     struct sf_map open_tools, open_models;
     struct sf_node *start;
+    struct sf_node *latest, *latest_parent; /* most parents are one of these */
     const struct sf_role *top_role;
     struct sf_buf latest_time;
     struct sf_run *older, *newer; /* in the reader's list of open runs */

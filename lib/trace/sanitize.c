@@ -34,17 +34,35 @@ static const struct sf_json *redact_state(const struct sf_event *event,
     return changed;
 }
 
+static const struct sf_json *own_fields(const struct sf_event *event, struct sf_arena *arena)
+{
+    struct sf_json *object = sf_json_object(arena);
+
+    for (const struct sf_field *field = sf_event_own_fields(event->type); field->name.ptr; field++)
+        if (*sf_field_slot(field, event) && field->kind != SF_FIELD_WORD)
+            sf_json_add(arena, object, field->name, *sf_field_slot(field, event));
+    return object;
+}
+
+void sf_event_prepare_redaction(struct sf_event *event, enum sf_redact_level level, struct sf_arena *arena)
+{
+    struct sf_redactor fresh = {.level = level};
+    const struct sf_json *before = own_fields(event, arena);
+
+    event->prepared.holds_no_secret = sf_redact(&fresh, arena, redact_state(event, &fresh, arena, before)) == before;
+    sf_redactor_release(&fresh);
+}
+
 sf_finding_list sf_event_redact(struct sf_event *event, struct sf_redactor *redactor,
                                 struct sf_arena *arena)
 {
     const struct sf_field *fields = sf_event_own_fields(event->type);
-    struct sf_json *before = sf_json_object(arena);
     sf_finding_list findings = {0};
 
-    for (const struct sf_field *field = fields; field->name.ptr; field++)
-        if (*sf_field_slot(field, event) && field->kind != SF_FIELD_WORD)
-            sf_json_add(arena, before, field->name, *sf_field_slot(field, event));
+    if (event->prepared.holds_no_secret && !redactor->known.count)
+        return findings;
 
+    const struct sf_json *before = own_fields(event, arena);
     const struct sf_json *after =
         sf_redact(redactor, arena, redact_state(event, redactor, arena, before));
     if (after == before)
@@ -73,9 +91,24 @@ int sf_check_id(const struct sf_json *id, enum sf_redact_level level, struct sf_
                       "choose another");
 }
 
-static const struct sf_json *fingerprint(const struct sf_json *payload, struct sf_arena *arena)
+void sf_event_prepare_fingerprints(struct sf_event *event, struct sf_arena *arena)
 {
-    struct sf_digest digest = sf_json_fingerprint(payload);
+    const struct sf_json *payloads[] = {event->input, event->output};
+
+    for (size_t side = 0; side < SF_COUNT(payloads); side++) {
+        if (!payloads[side])
+            continue;
+
+        struct sf_digest *digest = sf_arena_alloc(arena, sizeof(*digest));
+        *digest = sf_json_fingerprint(payloads[side]);
+        event->prepared.payloads[side] = payloads[side];
+        event->prepared.fingerprints[side] = digest;
+    }
+}
+
+static const struct sf_json *fingerprint(const struct sf_event *event, bool is_output, struct sf_arena *arena)
+{
+    struct sf_digest digest = sf_event_digest(event, is_output);
 
     return sf_json_string(arena, sf_arena_copy(arena, sf_digest_str(&digest)));
 }
@@ -83,9 +116,9 @@ static const struct sf_json *fingerprint(const struct sf_json *payload, struct s
 void sf_event_fingerprint(struct sf_event *event, struct sf_arena *arena)
 {
     if (!sf_json_is_set(event->input_hash) && sf_event_payload_field(event->type, false))
-        event->input_hash = fingerprint(event->input, arena);
+        event->input_hash = fingerprint(event, false, arena);
     if (!sf_json_is_set(event->output_hash) && sf_event_payload_field(event->type, true))
-        event->output_hash = fingerprint(event->output, arena);
+        event->output_hash = fingerprint(event, true, arena);
 }
 
 sf_finding_list sf_manifest_redact(struct sf_manifest *manifest, struct sf_redactor *redactor,
