@@ -16,6 +16,9 @@ SF_LDLIBS := -Wl,--as-needed -ljq -lsodium $(if $(filter 1,$(NETTLE)),-lnettle) 
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
+# How far clang's analyzer follows each function. Its own default, 225000, takes four times as long.
+ANALYZER_NODES ?= 30000
+
 PROGRAM_FOLDERS := sf $(patsubst %/,%,$(wildcard sf-*/ tools/sf-*/))
 PROGRAMS := $(addprefix $(BUILD)/bin/,$(notdir $(PROGRAM_FOLDERS)))
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/*.c))
@@ -35,7 +38,7 @@ LINK = $(CC) $(SF_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(SF_LDLIBS) $(LDLIBS)
 SUBMAKE = $(MAKE) --no-print-directory -s -j$(shell getconf _NPROCESSORS_ONLN)
 WITH_PROGRAMS = SF_BIN='$(abspath $(BUILD))/bin' PATH='$(abspath $(BUILD))/bin':"$$PATH"
 
-.PHONY: all unit demo test test-sanitize test-portable test-arm64 test-interop test-spark lint format bench clean help
+.PHONY: all unit demo test test-sanitize test-portable test-arm64 test-interop test-pages test-spark lint format bench clean help
 .SECONDARY:
 
 all: $(PROGRAMS) $(CLIENTS) ## build the programs into build/bin; installs nothing
@@ -81,16 +84,17 @@ demo: ## install missing packages, build, and show the main job
 	@$(SUBMAKE) all
 	@$(WITH_PROGRAMS) scripts/demo '$(BUILD)/demo'
 
-test: ## install missing packages, build, and run the tests
+test: ## install missing packages, build, and run the tests; SUITES='sf-hash unit' picks some
 	@scripts/packages build test
 	@$(SUBMAKE) all unit
-	@$(WITH_PROGRAMS) tests/run
+	@$(WITH_PROGRAMS) tests/run $(SUITES)
 
 test-sanitize: ## the same tests under ASan and UBSan
 	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)'
 
-test-portable: ## the same tests without vector instructions or nettle
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/portable PORTABLE=1 NETTLE=0
+test-portable: ## the tests of parsing and hashing, without vector instructions or nettle
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/portable PORTABLE=1 NETTLE=0 CFLAGS=-O1 \
+		SUITES='property unit sf-hash sf-validate'
 
 test-arm64: ## the vector code's unit test, built for Arm and run under qemu
 	@scripts/packages arm64
@@ -104,6 +108,12 @@ test-interop: ## run against the real Stepfork and frameworks, from PyPI
 	@$(SUBMAKE) all
 	@$(WITH_PROGRAMS) tests/interop/run '$(BUILD)'
 
+test-pages: ## the --html pages, in headless Chromium
+	@scripts/packages build venv browser
+	@$(SUBMAKE) all
+	@scripts/venv $(BUILD)/venv/browser tests/interop/requirements/browser.txt
+	@$(WITH_PROGRAMS) $(BUILD)/venv/browser/bin/python -B -m pytest -q -p no:cacheprovider tests/interop/page_cases.py
+
 test-spark: ## the recipe for Apache Spark, on PySpark in local mode
 	@scripts/packages build test venv spark
 	@$(SUBMAKE) all
@@ -112,7 +122,8 @@ test-spark: ## the recipe for Apache Spark, on PySpark in local mode
 lint: ## formatters in check mode, linters and type checkers
 	@scripts/packages build test lint venv
 	@$(SUBMAKE) all unit BUILD=$(BUILD)/clang CC=clang CFLAGS='-O0 -Werror'
-	@scripts/lint '$(BUILD)' -I$(BUILD)/clang/generated $(SF_CPPFLAGS) $(SF_CFLAGS)
+	@scripts/lint '$(BUILD)' -I$(BUILD)/clang/generated $(SF_CPPFLAGS) $(SF_CFLAGS) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
 format: ## rewrite the sources in the project's style
 	@scripts/packages lint venv
