@@ -1,11 +1,9 @@
 #include "evaluate.h"
 
 #include "base/text.h"
-#include "system/system.h"
-#include "trace/call.h"
+#include "system/finder.h"
 #include "trace/handoff.h"
 #include "trace/read.h"
-#include "trace/sanitize.h"
 
 enum grade {
     RIGHT,
@@ -31,45 +29,39 @@ struct job {
 
 struct run_state {
     struct job *job;
-    struct sf_redactor redactor;
     struct sf_timeline timeline;
-    struct sf_call_queue calls;
+    struct sf_use_finder finder;
     bool has_fault;
 };
 
-static enum grade grade_of(const struct sf_json *result, const struct sf_call *call,
-                           struct sf_arena *scratch)
+static enum grade grade_of(const struct sf_json *result, const struct sf_tool_use *use)
 {
-    const struct sf_json *failure = sf_call_failure(call, scratch);
-
     if (sf_match_is_miss(result))
         return UNAVAILABLE;
-    if (failure || sf_json_get(result, "error"))
-        return sf_json_equal(failure, sf_json_get(result, "error")) ? RIGHT : WRONG;
-    return sf_same_value(call->result->output, sf_json_get(result, "response")) ? RIGHT : WRONG;
+    if (use->error || sf_json_get(result, "error"))
+        return sf_json_equal(use->error, sf_json_get(result, "error")) ? RIGHT : WRONG;
+    return sf_same_value(use->response, sf_json_get(result, "response")) ? RIGHT : WRONG;
 }
 
-static int grade_call(void *context, const struct sf_call *call, struct sf_err *err)
+static int grade_use(void *context, const struct sf_tool_use *use, struct sf_arena *scratch,
+                     struct sf_err *err)
 {
     struct run_state *state = context;
     struct job *job = state->job;
-    struct sf_arena scratch = {0};
-    struct sf_str tool = sf_json_text(call->request->name);
-    struct sf_str target = sf_handoff_target(&scratch, tool, call->request->input);
+    struct sf_str target = sf_handoff_target(scratch, use->name, use->arguments);
     const struct sf_json *result =
-        sf_matcher_answer(job->matcher, &state->timeline, &scratch, tool,
-                          sf_arguments_of(&scratch, call->request->input), err);
+        sf_matcher_answer(job->matcher, &state->timeline, scratch, use->name, use->arguments, err);
 
-    if (result && sf_call_has_outcome(call) &&
-        !(target.ptr && sf_map_find(&job->role_stems, target))) {
-        enum grade grade = grade_of(result, call, &scratch);
+    if (!result)
+        return -1;
+    if (use->has_outcome && !(target.ptr && sf_map_find(&job->role_stems, target))) {
+        enum grade grade = grade_of(result, use);
 
-        SF_MAP_ENSURE(&job->tools, job->arena, tool, struct score)->counts[grade]++;
+        SF_MAP_ENSURE(&job->tools, job->arena, use->name, struct score)->counts[grade]++;
         job->total.counts[grade]++;
         state->has_fault |= grade != RIGHT;
     }
-    sf_arena_release(&scratch);
-    return result ? 0 : -1;
+    return 0;
 }
 
 static int open_run(void *job, struct sf_run *run, struct sf_err *err)
@@ -77,7 +69,7 @@ static int open_run(void *job, struct sf_run *run, struct sf_err *err)
     struct run_state *state = run->state = SF_NEW(&run->arena, struct run_state);
 
     (void)err;
-    *state = (struct run_state){.job = job, .calls = {.emit = grade_call, .context = state}};
+    *state = (struct run_state){.job = job, .finder = {.emit = grade_use, .context = state}};
     return 0;
 }
 
@@ -87,15 +79,15 @@ static int take_event(void *job, struct sf_run *run, struct sf_event *event,
     struct run_state *state = run->state;
 
     (void)job;
-    sf_event_redact(event, &state->redactor, scratch);
-    return event->type == SF_LLM_REQUEST ? 0 : sf_call_queue_add(&state->calls, event, err);
+    sf_use_finder_prepare(&state->finder, event, scratch);
+    return sf_use_finder_add(&state->finder, event, scratch, err);
 }
 
 static int close_run(void *context, struct sf_run *run, struct sf_err *err)
 {
     struct job *job = context;
     struct run_state *state = run->state;
-    int rc = sf_call_queue_drain(&state->calls, err);
+    int rc = sf_use_finder_finish(&state->finder, err);
 
     job->runs++;
     job->covered_runs += !state->has_fault;
@@ -107,8 +99,7 @@ static void release_run(void *job, struct sf_run *run)
     struct run_state *state = run->state;
 
     (void)job;
-    sf_call_queue_release(&state->calls);
-    sf_redactor_release(&state->redactor);
+    sf_use_finder_release(&state->finder);
     sf_arena_release(&state->timeline.arena);
 }
 

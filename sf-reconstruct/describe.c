@@ -3,6 +3,7 @@
 #include "base/timestamp.h"
 #include "graph.h"
 #include "system/system.h"
+#include "tally.h"
 #include "tool.h"
 
 static const char no_prompt[] = "[unavailable \u2014 no system prompt observed in source traces]";
@@ -40,6 +41,11 @@ static const struct sf_json *describe_tools(struct describer *d)
         if (tool->unanswered)
             WARN(d, "tool '%.*s': %zu call(s) have no recorded result, and so are no examples",
                  SF_FMT(entry->key), tool->unanswered);
+        if (tool->left_out)
+            WARN(d,
+                 "tool '%.*s': %zu call(s) that only the proxy saw were left out, since other "
+                 "tools of their runs have events; record this tool with a hook too",
+                 SF_FMT(entry->key), tool->left_out);
     }
     return tools;
 }
@@ -48,22 +54,24 @@ static const struct sf_json *describe_role(struct describer *d, const struct rol
 {
     struct sf_arena *arena = d->arena;
     struct sf_json *spec = sf_json_object(arena);
+    struct sf_str prompt = tally_leader(&role->prompts);
     struct sf_map tools = {0};
 
     SF_EACH (tool, &role->tools)
         if (sf_map_find(&d->tools, tool->key))
             sf_map_add(&tools, arena, tool->key);
-    if (role->prompts.count > 1)
+    if (role->prompts.texts.count > 1)
         WARN(d,
              "role '%.*s' has %zu different system prompts; the most frequent, seen %zu time(s), "
              "is kept",
-             SF_FMT(role->key), role->prompts.count, role->prompt_count);
+             SF_FMT(role->key), role->prompts.texts.count, role->prompts.leader->count);
     sf_json_set_text(arena, spec, "role", role->key);
     sf_json_set_text(arena, spec, "name", role->name);
-    sf_json_set_text(arena, spec, "system_prompt", sf_str_or(role->prompt, sf_str_of(no_prompt)));
+    sf_json_set_text(arena, spec, "system_prompt", sf_str_or(prompt, sf_str_of(no_prompt)));
     sf_json_set_cstring(arena, spec, "system_prompt_source",
-                        role->prompt.len ? "observed" : "unavailable");
+                        prompt.len ? "observed" : "unavailable");
     sf_json_set(arena, spec, "tools", sf_json_sorted_keys(arena, &tools));
+    sf_json_set_text(arena, spec, "model", tally_leader(&role->models));
     return spec;
 }
 

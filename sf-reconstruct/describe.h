@@ -11,7 +11,7 @@ struct labels {
     int64_t extraction_time;
 };
 
-/* An agent with no name and no runs gives the empty system. */
+/* Its tools lack their examples. An agent with no name and no runs gives the empty system. */
 const struct sf_json *describe_system(const struct model *model, const struct agent *agent,
                                       const struct labels *labels, struct sf_arena *arena);
 

@@ -2,8 +2,6 @@
 
 #include "trace/handoff.h"
 
-static const char *const trigger_names[] = {"handoff", "nested_span", "sequence"};
-
 static int edge_order(const void *left, const void *right)
 {
     const struct edge *a = left;

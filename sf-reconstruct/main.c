@@ -3,6 +3,7 @@
 #include "describe.h"
 #include "observe.h"
 #include "render.h"
+#include "shard.h"
 
 enum format {
     AS_JSON,
@@ -23,13 +24,13 @@ static int larger_first(const void *left, const void *right)
     return sf_str_compare(a->name, b->name);
 }
 
-static void print_system(struct sf_cli *cli, const struct sf_json *system, enum format format,
-                         struct sf_arena *arena)
+static void print_system(struct sf_cli *cli, const struct sf_json *system,
+                         const struct agent *agent, enum format format, struct sf_arena *arena)
 {
     struct sf_warner warner = sf_cli_warner(cli);
 
     if (format == AS_TEXT) {
-        render_text(&cli->out.buf, system, arena);
+        render_text(&cli->out.buf, system, agent, arena);
         return;
     }
     if (format == AS_DOT)
@@ -37,7 +38,7 @@ static void print_system(struct sf_cli *cli, const struct sf_json *system, enum 
     else if (format == AS_MERMAID)
         render_mermaid(&cli->out.buf, system, arena);
     else
-        sf_json_write_line(&cli->out.buf, system);
+        render_json(&cli->out.buf, system, agent);
     SF_EACH_ITEM (warning, sf_json_dig(system, "provenance.warnings"))
         sf_warn(&warner, "%s", sf_json_text(warning).ptr);
 }
@@ -59,34 +60,64 @@ static int print_systems(struct sf_cli *cli, struct model *model, const struct l
         SF_PUSH(&model->arena, &agents, (struct sf_map_entry){nobody.name, &nobody});
     SF_SORT(&agents, larger_first);
     SF_EACH (entry, &agents) {
-        if (model->only_agent && !sf_str_is(entry->key, model->only_agent))
+        if (!model_wants_agent(model, entry->key))
             continue;
         if (printed++ && format != AS_JSON)
             sf_buf_putc(&cli->out.buf, '\n');
-        print_system(cli, describe_system(model, entry->value, labels, &arena), format, &arena);
+        print_system(cli, describe_system(model, entry->value, labels, &arena), entry->value,
+                     format, &arena);
         sf_arena_reset(&arena);
     }
     sf_arena_release(&arena);
     return 0;
 }
 
+struct options {
+    struct labels labels;
+    int64_t max_examples; /* negative unless it is given */
+    int format;
+    bool wants_text, merges;
+};
+
+static int reconstruct(struct model *model, const struct options *options, struct sf_cli *cli,
+                       struct sf_err *err)
+{
+    enum format format = options->wants_text ? AS_TEXT : (enum format)options->format;
+
+    cli->writes_stream = format == AS_JSON;
+    if (model->is_shard &&
+        (format != AS_JSON || options->labels.label || options->labels.project_id))
+        return sf_usage(err, "--shard prints a state, not a system; give --format, --text, --label "
+                             "and --project-id to the last --merge");
+    if (sf_cli_default_to_stdin(cli, err) < 0)
+        return -1;
+    model->max_examples = options->max_examples < 0 ? 10000 : (size_t)options->max_examples;
+    if (options->merges ? shards_merge(model, &cli->operands, options->max_examples >= 0, err) < 0
+                        : observe_runs(model, cli, err) < 0)
+        return -1;
+    if (!model->is_shard)
+        return print_systems(cli, model, &options->labels, format, err);
+    shard_write(&cli->out.buf, model);
+    return 0;
+}
+
 int main(int argc, char **argv)
 {
     struct model model = {0};
-    struct labels labels = {.extraction_time = sf_time_stamp()};
-    int64_t max_examples = 10000;
-    int format = AS_JSON;
-    bool wants_text = false;
+    struct options options = {.labels.extraction_time = sf_time_stamp(), .max_examples = -1};
     const struct sf_option table[] = {
         {"agent", "NAME", "only the runs of this agent", .text = &model.only_agent},
         {"label", "LABEL", "the system's label; the agent's name by default",
-         .text = &labels.label},
-        {"project-id", "ID", "kept in the provenance", .text = &labels.project_id},
+         .text = &options.labels.label},
+        {"project-id", "ID", "kept in the provenance", .text = &options.labels.project_id},
         {"max-examples", "N", "examples to keep for each tool (10000); 0 keeps all",
-         .count = &max_examples},
+         .count = &options.max_examples},
         {"format", "json|dot|mermaid", "the system, or its graph for Graphviz or Mermaid",
-         .choice = &format, .choices = format_names},
-        {"text", NULL, "a summary for people", .flag = &wants_text},
+         .choice = &options.format, .choices = format_names},
+        {"text", NULL, "a summary for people", .flag = &options.wants_text},
+        {"shard", NULL, "print a state that --merge can combine with others",
+         .flag = &model.is_shard},
+        {"merge", NULL, "read such states instead of runs", .flag = &options.merges},
         {0},
     };
     struct sf_cli cli = {
@@ -97,18 +128,14 @@ int main(int argc, char **argv)
         .example = "sf-reconstruct runs/ > system.json\nsf-reconstruct runs/ --format dot | dot "
                    "-Tsvg > system.svg",
         .options = table,
+        .writes_stream = true,
     };
     struct sf_err err = {0};
     int result = sf_cli_parse(&cli, argc, argv, &err);
 
-    if (wants_text)
-        format = AS_TEXT;
-    cli.writes_stream = format == AS_JSON;
-    model.max_examples = (size_t)max_examples;
-    if (result < 0 || sf_cli_default_to_stdin(&cli, &err) < 0 ||
-        observe_runs(&model, &cli, &err) < 0 ||
-        print_systems(&cli, &model, &labels, (enum format)format, &err) < 0)
-        result = -1;
+    if (result == 0)
+        result = reconstruct(&model, &options, &cli, &err);
+    sf_buf_release(&model.text);
     sf_arena_release(&model.arena);
     return sf_cli_finish(&cli, result, &err);
 }

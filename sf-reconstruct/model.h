@@ -11,13 +11,25 @@ enum trigger {
     SEQUENCE
 }; /* in the order that edges are sorted */
 
+extern const char *const trigger_names[];
+
+/* How often one text was seen. */
+struct tallied {
+    struct sf_str text; /* may be absent, unless it leads */
+    size_t count;
+    size_t order;
+};
+
+struct tally {
+    struct sf_map texts;    /* digest to struct tallied */
+    struct tallied *leader; /* the most frequent, and of those the first seen; NULL if none */
+};
+
 struct role {
     struct sf_str key; /* the name in lowercase */
     struct sf_str name;
-    struct sf_map tools;   /* a set of names */
-    struct sf_map prompts; /* digest to size_t, its count */
-    struct sf_str prompt;  /* the most frequent so far */
-    size_t prompt_count;
+    struct sf_map tools; /* a set of names */
+    struct tally prompts, models;
     size_t entries; /* runs that began with it */
     bool is_exit;
     struct sf_map passes; /* "trigger target" to struct pass */
@@ -32,29 +44,39 @@ struct pass {
     struct sf_str event_id;
 };
 
+/* One end of a range of numbers. */
+struct bound {
+    struct sf_json value;
+    char *text; /* NULL until there is a value */
+    size_t room;
+};
+
 struct argument {
     unsigned types;         /* a bit for each sf_json_type */
     struct sf_map distinct; /* a set of digests */
     struct sf_json *samples;
-    const struct sf_json *least, *most;
+    struct bound least, most;
     size_t shortest, longest;
 };
 
+/* Held as JSON text, which takes a fraction of a tree's memory. */
 struct example {
-    const struct sf_json *arguments, *response, *error, *observed_at;
+    struct sf_str call; /* {"arguments",...,"observed_at"}; absent beyond the limit */
     size_t count;
-    struct sf_json *places; /* NULL while it has been seen only with nothing before it */
+    sf_str_list *places; /* NULL while it has been seen only with nothing before it */
 };
 
 struct tool {
     size_t calls;
     size_t unanswered;
     size_t uncollected;            /* calls that were not kept as examples, because of the limit */
+    size_t left_out;               /* calls that only a proxy saw, in runs with tool events */
     struct sf_map arguments;       /* name to struct argument */
     struct sf_map response_keys;   /* a set */
     struct sf_map examples;        /* digest to struct example */
     struct sf_map handoff_targets; /* a set of stems */
-    const struct sf_json *declared;
+    const struct sf_json *description, *parameters; /* as declared; either may be NULL */
+    bool is_declared;
 };
 
 struct agent {
@@ -69,7 +91,23 @@ struct model {
     struct sf_arena arena;
     const char *only_agent; /* if set, other agents' runs are only counted */
     size_t max_examples;    /* for each tool; 0 keeps all */
-    struct sf_map agents;   /* name to struct agent */
+    /* Also keep what only a merge can need: the text of every prompt, the count of every example.
+     */
+    bool is_shard;
+    struct sf_map agents; /* name to struct agent */
+    struct sf_buf text;   /* room to write one value in */
 };
+
+/* Each finds what has that name, or adds it. */
+struct agent *model_agent(struct model *model, struct sf_str name);
+struct role *model_role(struct model *model, struct agent *agent, struct sf_str key,
+                        struct sf_str name);
+struct tool *model_tool(struct model *model, struct agent *agent, struct sf_str name);
+
+/* The pass like this one; a new one has a count of 0 and no evidence yet. */
+struct pass *model_pass(struct model *model, struct role *from, enum trigger trigger,
+                        struct sf_str target, struct sf_arena *scratch);
+
+bool model_wants_agent(const struct model *model, struct sf_str name);
 
 #endif

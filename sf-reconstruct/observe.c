@@ -1,39 +1,32 @@
 #include "observe.h"
 
 #include "base/unicode.h"
+#include "system/finder.h"
 #include "system/system.h"
+#include "tally.h"
 #include "tool.h"
 #include "trace/conversation.h"
 #include "trace/handoff.h"
 #include "trace/read.h"
-#include "trace/sanitize.h"
 
 struct run_state {
     struct model *model;
     struct agent *agent; /* NULL if the run is passed over */
     struct sf_run *run;
-    struct sf_redactor redactor;
-    struct sf_call_queue tool_calls;
+    struct sf_use_finder finder;
     struct sf_timeline timeline;
-    struct role *own_role;   /* the one named after the agent, once something belongs to it */
-    struct role *top_role;   /* the latest at the top level */
-    struct role *exit_role;  /* that of run_end */
-    struct sf_map handed_to; /* the stems named by handoffs since `top_role` began */
+    struct role *own_role;      /* the one named after the agent, once something belongs to it */
+    struct role *top_role;      /* the latest at the top level */
+    struct role *exit_role;     /* that of run_end */
+    struct sf_map handed_to;    /* the stems named by handoffs since `top_role` began */
+    struct sf_map listed_tools; /* a set */
+    bool has_roles;
 };
 
 static struct role *find_role(struct run_state *state, struct sf_str name)
 {
-    struct sf_arena *arena = &state->model->arena;
-    struct sf_map_entry *entry =
-        sf_map_put(&state->agent->roles, arena, sf_unicode_lowercase(&state->run->arena, name));
-
-    if (!entry->value) {
-        struct role *role = entry->value = SF_NEW(arena, struct role);
-
-        role->key = entry->key;
-        role->name = sf_arena_copy(arena, name);
-    }
-    return entry->value;
+    return model_role(state->model, state->agent, sf_unicode_lowercase(&state->run->arena, name),
+                      name);
 }
 
 static struct role *role_of(struct run_state *state, const struct sf_role *mark)
@@ -53,18 +46,14 @@ static void note_pass(struct run_state *state, struct role *from, enum trigger t
                       struct sf_str target, const struct sf_event *event, struct sf_arena *scratch)
 {
     struct sf_arena *arena = &state->model->arena;
-    struct sf_str key =
-        sf_str_of(sf_arena_printf(scratch, "%d %.*s", (int)trigger, SF_FMT(target)));
-    struct pass *pass = SF_MAP_ENSURE(&from->passes, arena, key, struct pass);
+    struct pass *pass = model_pass(state->model, from, trigger, target, scratch);
 
     if (pass->count++)
         return;
-    pass->trigger = trigger;
-    pass->target = sf_arena_copy(arena, target);
-    pass->run_id =
-        sf_arena_copy(arena, sf_redact_text(&state->redactor, scratch, sf_run_id(state->run)));
-    pass->event_id =
-        sf_arena_copy(arena, sf_redact_text(&state->redactor, scratch, sf_json_text(event->id)));
+    pass->run_id = sf_arena_copy(
+        arena, sf_redact_text(&state->finder.redactor, scratch, sf_run_id(state->run)));
+    pass->event_id = sf_arena_copy(
+        arena, sf_redact_text(&state->finder.redactor, scratch, sf_json_text(event->id)));
 }
 
 static void observe_role(struct run_state *state, const struct sf_event *event,
@@ -72,8 +61,9 @@ static void observe_role(struct run_state *state, const struct sf_event *event,
 {
     struct sf_role *mark = (struct sf_role *)event->role;
     struct role *role = mark->state =
-        find_role(state, sf_redact_text(&state->redactor, scratch, mark->name));
+        find_role(state, sf_redact_text(&state->finder.redactor, scratch, mark->name));
 
+    state->has_roles = true;
     if (!mark->is_top_level) {
         note_pass(state, role_of(state, mark->above), NESTED_SPAN, role->key, event, scratch);
         return;
@@ -91,7 +81,7 @@ static void observe_role(struct run_state *state, const struct sf_event *event,
 static struct tool *give_tool(struct run_state *state, struct role *role, struct sf_str name)
 {
     sf_map_add(&role->tools, &state->model->arena, name);
-    return SF_MAP_ENSURE(&state->agent->tools, &state->model->arena, name, struct tool);
+    return model_tool(state->model, state->agent, name);
 }
 
 static void observe_tool_call(struct run_state *state, const struct sf_event *event,
@@ -108,39 +98,62 @@ static void observe_tool_call(struct run_state *state, const struct sf_event *ev
     note_pass(state, role, HANDOFF, target, event, scratch);
 }
 
-/* Only the leading prompt's text is kept, since prompts that hold a date never repeat. */
-static void count_prompt(struct role *role, struct sf_arena *arena, struct sf_str prompt)
-{
-    struct sf_digest digest = sf_sha256_of(prompt);
-    size_t *count = SF_MAP_ENSURE(&role->prompts, arena, sf_digest_key(&digest), size_t);
-
-    if (++*count <= role->prompt_count)
-        return;
-    role->prompt_count = *count;
-    if (!sf_str_equal(role->prompt, prompt))
-        role->prompt = sf_arena_copy(arena, prompt);
-}
-
 static void observe_request(struct run_state *state, const struct sf_event *event,
                             struct sf_arena *scratch)
 {
     struct role *role = role_of(state, event->role);
     struct sf_str prompt = sf_request_system_prompt(scratch, event->input);
+    struct sf_str model = sf_json_text(event->model);
     sf_declared_tool_list declared = sf_request_tools(scratch, event->input);
 
     if (prompt.len)
-        count_prompt(role, &state->model->arena, prompt);
+        tally_add(&role->prompts, state->model, prompt, 1);
+    /* sf-import writes this for a model that the export does not name. */
+    if (model.len && !sf_str_is(model, "unknown"))
+        tally_add(&role->models, state->model, model, 1);
     SF_EACH (declaration, &declared)
         tool_declare(give_tool(state, role, declaration->name), &state->model->arena, declaration);
 }
 
-static int observe_answered_call(void *context, const struct sf_call *call, struct sf_err *err)
+/* The tools of an MCP server, which sf-mcp saves as text, or those that an export describes. */
+static void observe_tool_list(struct run_state *state, const struct sf_event *event,
+                              struct sf_arena *scratch)
+{
+    struct sf_str text = sf_json_text(event->output);
+    struct sf_json *request = sf_json_object(scratch);
+
+    sf_json_set(scratch, request, "tools",
+                text.ptr ? sf_json_parse(scratch, text, NULL) : event->output);
+
+    sf_declared_tool_list declared = sf_request_tools(scratch, request);
+    SF_EACH (each, &declared) {
+        each->name = sf_redact_text(&state->finder.redactor, scratch, each->name);
+        each->description = sf_redact(&state->finder.redactor, scratch, each->description);
+        if (sf_json_depth(each->parameters) > SF_PAYLOAD_DEPTH_LIMIT)
+            each->parameters = NULL;
+        tool_declare(model_tool(state->model, state->agent, each->name), &state->model->arena,
+                     each);
+        sf_map_add(&state->listed_tools, &state->run->arena, each->name);
+    }
+}
+
+static bool lists_tools(const struct sf_event *event)
+{
+    struct sf_str key = sf_json_text(event->key);
+
+    return sf_str_starts(key, "mcp_tools:") || sf_str_is(key, SF_DECLARED_TOOLS_KEY);
+}
+
+static int observe_use(void *context, const struct sf_tool_use *use, struct sf_arena *scratch,
+                       struct sf_err *err)
 {
     struct run_state *state = context;
+    struct tool *tool = use->is_from_dialogue
+                            ? give_tool(state, role_of(state, use->role), use->name)
+                            : model_tool(state->model, state->agent, use->name);
 
     (void)err;
-    tool_add_call(sf_map_get(&state->agent->tools, sf_json_text(call->request->name)), state->model,
-                  call, &state->timeline);
+    tool_add_use(tool, state->model, use, &state->timeline, scratch);
     return 0;
 }
 
@@ -148,17 +161,17 @@ static int open_run(void *context, struct sf_run *run, struct sf_err *err)
 {
     struct model *model = context;
     struct run_state *state = run->state = SF_NEW(&run->arena, struct run_state);
-    struct sf_str name =
-        sf_redact_text(&state->redactor, &run->arena, sf_json_text(run->manifest.agent_name));
-    struct agent *agent = SF_MAP_ENSURE(&model->agents, &model->arena, name, struct agent);
+    struct sf_str name = sf_redact_text(&state->finder.redactor, &run->arena,
+                                        sf_json_text(run->manifest.agent_name));
+    struct agent *agent = model_agent(model, name);
 
     (void)err;
-    if (!agent->runs++)
-        agent->name = sf_arena_copy(&model->arena, name);
+    agent->runs++;
     state->model = model;
     state->run = run;
-    state->tool_calls = (struct sf_call_queue){.emit = observe_answered_call, .context = state};
-    if (!model->only_agent || sf_str_is(name, model->only_agent))
+    state->finder.emit = observe_use;
+    state->finder.context = state;
+    if (model_wants_agent(model, name))
         state->agent = agent;
     return 0;
 }
@@ -171,20 +184,18 @@ static int observe_event(void *context, struct sf_run *run, struct sf_event *eve
     (void)context;
     if (!state->agent)
         return 0;
-    sf_event_redact(event, &state->redactor, scratch);
-    if (!event->has_own_time)
-        event->timestamp = NULL;
-    if (event->type == SF_LLM_REQUEST) {
+    sf_use_finder_prepare(&state->finder, event, scratch);
+    if (event->type == SF_LLM_REQUEST)
         observe_request(state, event, scratch);
-        return 0;
-    }
-    if (event->type == SF_TOOL_CALL)
+    else if (event->type == SF_TOOL_CALL)
         observe_tool_call(state, event, scratch);
     else if (event->role && !event->role->state)
         observe_role(state, event, scratch);
     else if (event->type == SF_RUN_END)
         state->exit_role = role_of(state, event->role);
-    return sf_call_queue_add(&state->tool_calls, event, err);
+    else if (lists_tools(event))
+        observe_tool_list(state, event, scratch);
+    return sf_use_finder_add(&state->finder, event, scratch, err);
 }
 
 static int close_run(void *context, struct sf_run *run, struct sf_err *err)
@@ -199,7 +210,16 @@ static int close_run(void *context, struct sf_run *run, struct sf_err *err)
         state->exit_role = state->top_role ? state->top_role : role_of(state, NULL);
     }
     state->exit_role->is_exit = true;
-    return sf_call_queue_drain(&state->tool_calls, err);
+
+    /* A list does not say whose tools they are, unless the run had no roles. */
+    if (!state->has_roles)
+        SF_EACH (tool, &state->listed_tools)
+            give_tool(state, state->own_role, tool->key);
+
+    sf_str_list left_out = sf_use_finder_left_out(&state->finder, &run->arena);
+    SF_EACH (name, &left_out)
+        model_tool(state->model, state->agent, *name)->left_out++;
+    return sf_use_finder_finish(&state->finder, err);
 }
 
 static void release_run(void *context, struct sf_run *run)
@@ -207,9 +227,8 @@ static void release_run(void *context, struct sf_run *run)
     struct run_state *state = run->state;
 
     (void)context;
-    sf_call_queue_release(&state->tool_calls);
+    sf_use_finder_release(&state->finder);
     sf_arena_release(&state->timeline.arena);
-    sf_redactor_release(&state->redactor);
 }
 
 int observe_runs(struct model *model, struct sf_cli *cli, struct sf_err *err)

@@ -1,10 +1,14 @@
-/* A system for people: as text, or as the source of a drawing. */
+/* A system, as describe_system gives it, in each output format. */
 #ifndef SF_RECONSTRUCT_RENDER_H
 #define SF_RECONSTRUCT_RENDER_H
 
-#include "json/json.h"
+#include "model.h"
 
-void render_text(struct sf_buf *out, const struct sf_json *system, struct sf_arena *arena);
+/* These two take the examples from `agent`. */
+void render_json(struct sf_buf *out, const struct sf_json *system, const struct agent *agent);
+void render_text(struct sf_buf *out, const struct sf_json *system, const struct agent *agent,
+                 struct sf_arena *arena);
+
 void render_dot(struct sf_buf *out, const struct sf_json *system, struct sf_arena *arena);
 void render_mermaid(struct sf_buf *out, const struct sf_json *system, struct sf_arena *arena);
 

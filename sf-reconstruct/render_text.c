@@ -16,11 +16,14 @@ static void put_role(struct sf_buf *out, const struct sf_json *role, const struc
                      struct sf_arena *arena)
 {
     struct sf_str name = sf_json_get_text(role, "name");
+    struct sf_str model = sf_json_get_text(role, "model");
     struct sf_str prompt = sf_str_trim(sf_json_get_text(role, "system_prompt"));
     struct sf_str head = sf_str_slice(prompt, 0, sf_utf8_start(prompt, PROMPT_WIDTH));
     bool is_entry = sf_json_equal(sf_json_get(role, "role"), sf_json_get(graph, "entry_role"));
 
     sf_text_line(out, "  %.*s%s", SF_FMT(name), is_entry ? " (entry)" : "");
+    if (model.len)
+        sf_text_line(out, "    model: %.*s", SF_FMT(model));
     if (sf_json_count(sf_json_get(role, "tools")))
         sf_text_line(out, "    tools: %s", sf_json_join(arena, sf_json_get(role, "tools"), ", "));
     if (!sf_str_is(sf_json_get_text(role, "system_prompt_source"), "observed")) {
@@ -45,10 +48,9 @@ static void put_edge(struct sf_buf *out, const struct sf_json *edge)
 }
 
 static void put_tool(struct sf_buf *out, struct sf_str name, const struct sf_json *behavior,
-                     struct sf_arena *arena)
+                     size_t examples, struct sf_arena *arena)
 {
     size_t calls = count_at(behavior, "n_calls_observed");
-    size_t examples = sf_json_count(sf_json_get(behavior, "example_calls"));
     const struct sf_json *keys = sf_json_get(behavior, "response_key_set");
 
     if (!calls) {
@@ -76,7 +78,8 @@ static const struct sf_json *section(struct sf_buf *out, const char *title,
     return items;
 }
 
-void render_text(struct sf_buf *out, const struct sf_json *system, struct sf_arena *arena)
+void render_text(struct sf_buf *out, const struct sf_json *system, const struct agent *agent,
+                 struct sf_arena *arena)
 {
     const struct sf_json *graph = sf_json_get(system, "orchestration");
     struct sf_str label = sf_json_get_text(system, "label");
@@ -95,8 +98,11 @@ void render_text(struct sf_buf *out, const struct sf_json *system, struct sf_are
         put_edge(out, edge);
 
     const struct sf_json *tools = section(out, "Tools", sf_json_get(system, "tools"));
-    SF_EACH_MEMBER (tool, tools)
-        put_tool(out, tool->key, sf_json_get(tool->value, "behavior"), arena);
+    SF_EACH_MEMBER (spec, tools) {
+        const struct tool *tool = sf_map_get(&agent->tools, spec->key);
+
+        put_tool(out, spec->key, sf_json_get(spec->value, "behavior"), tool->examples.count, arena);
+    }
 
     const struct sf_json *warnings =
         section(out, "Warnings", sf_json_dig(system, "provenance.warnings"));

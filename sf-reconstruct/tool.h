@@ -4,17 +4,21 @@
 
 #include "model.h"
 #include "system/timeline.h"
-#include "trace/call.h"
+#include "system/use.h"
 #include "trace/conversation.h"
 
-/* The first declaration that has a schema is the one kept. */
+/* The first description and the first schema are the ones kept. */
 void tool_declare(struct tool *tool, struct sf_arena *arena,
                   const struct sf_declared_tool *declaration);
 
-/* `timeline` is that of the call's run. */
-void tool_add_call(struct tool *tool, struct model *model, const struct sf_call *call,
-                   struct sf_timeline *timeline);
+/* `timeline` is that of the use's run. */
+void tool_add_use(struct tool *tool, struct model *model, const struct sf_tool_use *use,
+                  struct sf_timeline *timeline, struct sf_arena *scratch);
 
+/* {"description","parameters"}, or NULL if it was never declared. */
+const struct sf_json *tool_declaration(const struct tool *tool, struct sf_arena *arena);
+
+/* Without the examples, which render_json adds. */
 const struct sf_json *tool_to_json(const struct tool *tool, struct sf_str name,
                                    struct sf_arena *arena);
 

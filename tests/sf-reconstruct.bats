@@ -27,7 +27,7 @@ edges='.[0].orchestration.edges | map("\(.from_role)>\(.to_role) \(.trigger) \(.
     gives '.[0].orchestration | [.source, .pattern, .entry_role, .terminal_roles, (.nodes | length), .nodes[0]]' \
         '["observed","supervisor_delegates","supervisor",["researcher","writer"],3,{"role":"researcher","name":"researcher"}]'
     gives "$edges" '["supervisor>researcher handoff 3","supervisor>researcher nested_span 3","supervisor>writer handoff 3","supervisor>writer nested_span 3"]'
-    gives '.[0].roles[0]' '{"role":"researcher","name":"researcher","system_prompt":"You research internal documentation to answer support questions accurately.","system_prompt_source":"observed","tools":["search_docs"]}'
+    gives '.[0].roles[0]' '{"role":"researcher","name":"researcher","system_prompt":"You research internal documentation to answer support questions accurately.","system_prompt_source":"observed","tools":["search_docs"],"model":"small-1"}'
     gives '.[0].roles[2] | [.system_prompt_source, .system_prompt]' '["unavailable","[unavailable — no system prompt observed in source traces]"]'
     gives '.[0] | [(.tools | keys), .roles[1].tools]' '[["search_docs"],[]]'
     gives '.[0].orchestration.edges[1].evidence' '{"run_id":"run_support_team_1","event_id":"researcher"}'
@@ -112,4 +112,25 @@ edges='.[0].orchestration.edges | map("\(.from_role)>\(.to_role) \(.trigger) \(.
     sf_run 0 sf-reconstruct --format mermaid odd.jsonl
     has "$output" 'r0(["a#34;#93;#59; #60;b#62;#92;u001b#91;2J"])'
     lacks "$(sf-reconstruct --text odd.jsonl)" $'\e'
+}
+
+@test "a role's model is its most frequent one, and a tie goes to the first seen" {
+    ask() { printf '{"type":"llm_request","model":"%s","input":{"system":"P"}}\n' "$@"; }
+    sf_run 0 sf-reconstruct <(whole_run "$(ask unknown unknown unknown a b b a)")
+    gives '.[0].roles[0].model' '"a"'
+    sf_run 0 sf-reconstruct <(whole_run)
+    gives '.[0].roles[0].model' null
+}
+
+@test "the tools that an MCP server listed are declared, and belong to a run's only role" {
+    list=$(jq -cn '{type: "state_change", key: "mcp_tools:shop", after: ([
+        {name: "login", description: "Signs in", inputSchema: {properties: {token: {type: "string"}}}},
+        {name: "unused"}] | tojson)}')
+    sf_run 0 sf-reconstruct <(whole_run "$(called login {} 1)" "$list")
+    gives '.[0].tools.login.declared' '{"description":"Signs in","parameters":{"properties":{"token":{"type":"string"}}}}'
+    gives '.[0].roles | map(.tools)' '[["login","unused"]]'
+    sf_run 0 sf-reconstruct <(whole_run "$list" "$(role clerk)" "$(called login {} 1)")
+    gives '.[0] | [(.tools | keys), (.roles | map([.role, .tools]))]' '[["login","unused"],[["clerk",["login"]]]]'
+    sf_run 0 sf-reconstruct <(whole_run '{"type":"state_change","key":"mcp_tools:shop","after":"[{"}')
+    gives '.[0].tools' '{}'
 }

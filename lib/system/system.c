@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "redact/redact.h"
+#include "trace/event.h"
 #include "trace/mistaken.h"
 #include "json/reader.h"
 
@@ -94,4 +95,15 @@ const struct sf_json *sf_arguments_of(struct sf_arena *arena, const struct sf_js
     if (sf_json_is_set(input))
         sf_json_set(arena, arguments, "input", input);
     return arguments;
+}
+
+const struct sf_json *sf_arguments_of_request(struct sf_arena *arena, const struct sf_json *given)
+{
+    struct sf_str text = sf_str_trim(sf_json_text(given));
+    const struct sf_json *decoded =
+        sf_str_starts(text, "{") ? sf_json_parse(arena, text, NULL) : NULL;
+
+    if (decoded && sf_json_depth(decoded) <= SF_PAYLOAD_DEPTH_LIMIT)
+        return decoded;
+    return sf_arguments_of(arena, sf_json_is(given, SF_JSON_STRING) && !text.len ? NULL : given);
 }

@@ -8,6 +8,9 @@ enum {
     SF_SYSTEM_VERSION = 1
 };
 
+/* The key of a state_change whose value describes tools: [{"name","description","parameters"}]. */
+#define SF_DECLARED_TOOLS_KEY "declared_tools"
+
 /*
  * The system of `agent` in the file at `path` ("-" is stdin), or with `agent` NULL its only one.
  * The result lives in `arena`. NULL on failure.
@@ -25,5 +28,8 @@ static inline struct sf_str sf_system_agent(const struct sf_json *system)
  * one argument "input".
  */
 const struct sf_json *sf_arguments_of(struct sf_arena *arena, const struct sf_json *input);
+
+/* The same for arguments as a model writes them: perhaps as the JSON text of an object, or "". */
+const struct sf_json *sf_arguments_of_request(struct sf_arena *arena, const struct sf_json *given);
 
 #endif

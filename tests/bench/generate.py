@@ -1,5 +1,6 @@
 """Seeded data for the benchmarks: long escaped prompts, text that is not ASCII, and floats."""
 
+import itertools
 import json
 import random
 
@@ -116,3 +117,42 @@ def write_langfuse(path, traces, *, as_array):
             before = ("," if number else "[") if as_array else "\n" * bool(number)
             file.write(before + samples[number % 50].replace("TRACE", f"{number:032x}"))
         file.write("]\n" if as_array else "\n")
+
+
+def vocabulary(rng):
+    """Made-up words of English letter frequencies, and weights that follow Zipf's law."""
+    letters = "eeeeeettttaaaaooooiiinnnssshhhrrrddllcumwfgypbvkü"
+    words = ["".join(rng.choices(letters, k=rng.randint(2, 9))) for _ in range(3000)]
+    return words, list(itertools.accumulate(1 / rank for rank in range(1, len(words) + 1)))
+
+
+def search_calls(examples, calls):
+    """The arguments of recorded searches, and of new ones: half reworded and half unrelated."""
+    rng = random.Random(3)
+    words, weights = vocabulary(rng)
+
+    def search():
+        query = " ".join(rng.choices(words, cum_weights=weights, k=rng.randint(5, 14)))
+        return {"query": query, "limit": rng.choice([5, 10, 20]), "lang": rng.choice(["en", "de"])}
+
+    def reworded(arguments):
+        query = arguments["query"].split()
+        query.insert(rng.randrange(len(query)), rng.choice(words))
+        return {**arguments, "query": " ".join(query)}
+
+    recorded = [search() for _ in range(examples)]
+    return recorded, [reworded(rng.choice(recorded)) if n % 2 else search() for n in range(calls)]
+
+
+def write_lines(path, values):
+    with open(path, "w") as file:
+        file.writelines(json.dumps(value) + "\n" for value in values)
+
+
+def tool_run(calls):
+    """The events of a run that makes those calls of one tool, each with a response of its own."""
+    yield {"type": "run_start"}
+    for number, arguments in enumerate(calls):
+        yield {"type": "tool_call", "name": "search", "input": arguments}
+        yield {"type": "tool_result", "name": "search", "output": {"hit": number}}
+    yield {"type": "run_end", "run_status": "completed"}
