@@ -16,12 +16,12 @@ void ledger_begin(struct ledger *ledger)
         bool is_outlasted = longest && sf_call_end(longest)->line > sf_call_end(call)->line;
         bool is_proxied = sf_proxied_endpoint(call->request).ptr;
 
-        ledger->has_proxied_calls |= is_proxied;
         if (is_proxied && is_outlasted)
             entry->within = longest;
         else if (!is_proxied && !is_outlasted)
             longest = call;
     }
+    ledger->has_proxied_calls = sf_recording_is_proxied(ledger->recording);
     if (ledger->order == SF_ORDER_UNSET)
         ledger->order = ledger->has_proxied_calls ? SF_ORDER_ANY : SF_ORDER_STRICT;
 }

@@ -114,6 +114,7 @@ static int open_recorder(struct job *job, struct sf_cli *cli, struct sf_err *err
         return 0;
     if (sf_path_is_same(job->recorder.target, cli->operands.items[0]))
         return sf_usage(err, "-o names the recording itself, which a replay must not replace");
+    job->recorder.warner = sf_cli_warner(cli);
     job->session.recorder = &job->recorder;
     job->session.keeps_agent_name = true;
     return sf_recorder_open(&job->recorder, sf_new_run_id(&cli->arena), agent, err);

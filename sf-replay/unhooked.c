@@ -1,7 +1,6 @@
 #include "unhooked.h"
 
 #include "policy.h"
-#include "session/hooks.h"
 #include "trace/conversation.h"
 #include "trace/proxied.h"
 

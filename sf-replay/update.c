@@ -103,6 +103,7 @@ int update_bundle(struct replayer *replayer, const struct sf_session *session, b
         .may_overwrite = true,
         .manifest = replayer->recording.manifest,
         .redactor = replayer->comparer.redactor,
+        .warner = replayer->recording.warner,
     };
 
     list_calls(&changes, &merged);

@@ -27,6 +27,6 @@ const struct command commands[] = {
     {"fork", "keep a run up to a step, as a new bundle", ALWAYS_TEXT, NULL},
     {"minimize", "shrink a failing run to what its failure needs", ALWAYS_TEXT, NULL},
     {"baseline", "save, list, show and compare named runs", ALWAYS_TEXT, NULL},
-    {"keygen", "make a key pair for signing bundles", NEVER_TEXT, NULL},
+    {"keygen", "make a key pair for signing bundles", TEXT_ON_TERMINAL, NULL},
     {0},
 };

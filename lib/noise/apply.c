@@ -11,11 +11,17 @@ bool sf_rule_covers(const struct sf_rule *rule, const struct sf_event *call)
 {
     if (rule->kind == SF_RULE_CALL_IDS)
         return call && call->type == SF_LLM_REQUEST;
-    if (!rule->tool.ptr && !rule->model.ptr && !rule->is_for_output)
-        return true;
+
+    bool is_general = !rule->tool.ptr && !rule->model.ptr && !rule->is_for_output;
+    if (is_general && !rule->is_for_results)
+        return !call || sf_event_is_call(call) || !rule->expr; /* a path is of an input or output */
     if (!call)
         return rule->is_for_output;
-    if (call->type == SF_TOOL_CALL)
+    if (rule->is_for_results ? !sf_event_is_result(call) : !sf_event_is_call(call))
+        return false;
+    if (is_general)
+        return true;
+    if (call->type == SF_TOOL_CALL || call->type == SF_TOOL_RESULT)
         return rule->tool.ptr && sf_str_equal(rule->tool, sf_json_text(call->name));
     return rule->model.ptr && sf_str_equal(rule->model, sf_json_text(call->model));
 }

@@ -38,6 +38,7 @@ struct sf_rule {
     /* If any of these is set, the rule holds only there. */
     struct sf_str tool, model;
     bool is_for_output;
+    bool is_for_results; /* of those calls, in place of their inputs */
 };
 
 /* Start from SF_NOISE_DEFAULTS, and set the options through SF_NOISE_OPTIONS. */
@@ -81,9 +82,9 @@ SF_MUST_USE int sf_noise_add(struct sf_noise *noise, const struct sf_json *rule,
                              struct sf_err *err);
 
 /*
- * What is compared in place of `value`: the input of `call`, or the run's output if `call` is NULL.
- * It is `value` itself if no rule touches it. Pass a redacted value, since a complaint may quote
- * it.
+ * What is compared in place of `value`: the payload of the event `call`, or the run's output if
+ * that is NULL. It is `value` itself if no rule touches it. Pass a redacted value, since a
+ * complaint may quote it.
  */
 const struct sf_json *sf_noise_apply(struct sf_noise *noise, struct sf_arena *arena,
                                      const struct sf_event *call, const struct sf_json *value);

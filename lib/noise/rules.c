@@ -7,7 +7,7 @@
 const char *const sf_order_names[] = {"strict", "turn", "any", NULL};
 
 static const char *const kind_keys[] = {"ignore", "normalize", "mask", NULL};
-static const char *const scope_keys[] = {"at", "tool", "model", "output", NULL};
+static const char *const scope_keys[] = {"at", "tool", "model", "output", "result", NULL};
 
 static const char *text_of(struct sf_noise *noise, const struct sf_json *string)
 {
@@ -55,7 +55,7 @@ static int check_form(const struct sf_json *rule, struct sf_err *err)
 
     SF_EACH_MEMBER (member, rule) {
         int found = sf_str_index(member->key, kind_keys);
-        bool is_flag = sf_str_is(member->key, "output");
+        bool is_flag = sf_str_is(member->key, "output") || sf_str_is(member->key, "result");
 
         if (found < 0 && sf_str_index(member->key, scope_keys) < 0)
             return sf_invalid(err, "invalid_rules", "a rule has the unknown key \"%s\"",
@@ -89,6 +89,7 @@ int sf_noise_add(struct sf_noise *noise, const struct sf_json *given, struct sf_
         .tool = sf_json_get_text(given, "tool"),
         .model = sf_json_get_text(given, "model"),
         .is_for_output = sf_json_get(given, "output") != NULL,
+        .is_for_results = sf_json_get(given, "result") != NULL,
     };
     int rc = compile(noise, &rule, source, text_of(noise, sf_json_get(given, "at")), err);
 

@@ -72,6 +72,7 @@ int sf_host_run(const struct sf_host *host, struct sf_cli *cli, struct sf_sessio
 {
     struct sf_exit_facts facts = {0};
 
+    session->saves_hooks = host->uses_proxy;
     sf_session_begin(session);
 
     int rc = uses_socket(host, cli) ? sf_host_over_socket(host, cli, session, &facts, err)

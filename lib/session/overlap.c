@@ -14,13 +14,6 @@ struct sf_hooked_call {
         *request; /* the latest one that it made; it may retry, but not in parallel */
 };
 
-static struct sf_str last_text_of(const struct sf_event *call, struct sf_arena *arena)
-{
-    const struct sf_json *messages = sf_request_messages(call->input);
-
-    return sf_content_text(arena, sf_json_at(messages, sf_json_count(messages) - 1));
-}
-
 /* A framework may prefix the model's name, and join or split messages. */
 static bool one_holds_other(struct sf_str a, struct sf_str b)
 {
@@ -60,7 +53,7 @@ void sf_overlap_begin(struct sf_overlap *overlap, const struct sf_event *call,
     struct sf_hooked_call *hooked = sf_memory_zeroed(1, sizeof(*hooked));
     hooked->node = call->node;
     hooked->model = sf_arena_copy(&hooked->arena, sf_json_text(call->model));
-    hooked->last_text = sf_arena_copy(&hooked->arena, last_text_of(call, scratch));
+    hooked->last_text = sf_arena_copy(&hooked->arena, sf_request_last_text(scratch, call->input));
     *prune(overlap) = hooked;
 }
 
@@ -71,7 +64,7 @@ bool sf_overlap_covers(struct sf_overlap *overlap, const struct sf_event *call,
     if (!overlap->first || !sf_proxied_endpoint(call).ptr)
         return false;
 
-    struct sf_str text = last_text_of(call, scratch);
+    struct sf_str text = sf_request_last_text(scratch, call->input);
     struct sf_hooked_call *best = NULL;
     for (struct sf_hooked_call *hooked = overlap->first; hooked; hooked = hooked->next) {
         bool is_free = !hooked->request || hooked->request->is_answered;

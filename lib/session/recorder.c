@@ -28,6 +28,7 @@ int sf_recorder_open(struct sf_recorder *recorder, struct sf_str run_id, const c
     recorder->writer = sf_writer_open(recorder->target, recorder->may_overwrite, err);
     if (!recorder->writer)
         return -1;
+    recorder->writer->draft.warner = recorder->warner;
 
     struct sf_manifest shown = run->manifest;
     sf_manifest_redact(&shown, &recorder->redactor, &run->arena);

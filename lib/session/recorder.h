@@ -8,6 +8,7 @@
 struct sf_recorder {
     const char *target;
     bool may_overwrite;
+    struct sf_warner warner;
     struct sf_redactor redactor; /* set its level */
 
     struct sf_run *run; /* its manifest may be amended until it is sealed */

@@ -2,7 +2,7 @@
 
 #include "base/timestamp.h"
 #include "base/utf8.h"
-#include "session/hooks.h"
+#include "trace/proxied.h"
 
 /* Kept on each call's node. */
 struct call_state {
@@ -137,7 +137,7 @@ static int save_answer(struct sf_session *session, const struct sf_event *call,
 
 static int save_hooks(struct sf_session *session, struct sf_arena *scratch, struct sf_err *err)
 {
-    if (session->saved_hooks == session->hooks.count)
+    if (!session->saves_hooks || session->saved_hooks == session->hooks.count)
         return 0;
 
     struct sf_event list = {

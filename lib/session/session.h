@@ -14,6 +14,7 @@ struct sf_session {
     const struct sf_json *input;  /* the run's, or NULL */
     bool keeps_agent_name;        /* a client's manifest does not replace the recorder's */
     bool is_piped;                /* the events may be a finished run's, with no one waiting */
+    bool saves_hooks;             /* list the announced hooks in an event */
     bool keeps_events;            /* collect in `events` all that a recorder would be given */
 
     struct sf_run *run;

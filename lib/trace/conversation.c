@@ -107,6 +107,13 @@ struct sf_str sf_request_system_prompt(struct sf_arena *arena, const struct sf_j
     return prompt;
 }
 
+struct sf_str sf_request_last_text(struct sf_arena *arena, const struct sf_json *input)
+{
+    const struct sf_json *messages = sf_request_messages(input);
+
+    return sf_content_text(arena, sf_json_at(messages, sf_json_count(messages) - 1));
+}
+
 static void add_declarations(struct sf_arena *arena, sf_declared_tool_list *tools,
                              const struct sf_json *list)
 {

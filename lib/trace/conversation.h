@@ -16,6 +16,9 @@ struct sf_str sf_content_text(struct sf_arena *arena, const struct sf_json *cont
 /* The instructions that come before the conversation. Empty if there are none. */
 struct sf_str sf_request_system_prompt(struct sf_arena *arena, const struct sf_json *input);
 
+/* The text of the conversation's latest message. */
+struct sf_str sf_request_last_text(struct sf_arena *arena, const struct sf_json *input);
+
 struct sf_declared_tool {
     struct sf_str name;
     const struct sf_json *description; /* either may be NULL */

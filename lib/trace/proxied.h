@@ -7,11 +7,35 @@
 /* The input of such a call is the request's body, with the API's path added under this key. */
 #define SF_ENDPOINT_KEY "sf_endpoint"
 
+/* Under this key a response keeps what only its stream had. */
+#define SF_STREAM_ONLY_KEY "sf_streamed"
+
 /* Such as "/v1/chat/completions". Absent for any other event. */
 static inline struct sf_str sf_proxied_endpoint(const struct sf_event *event)
 {
     return event->type == SF_LLM_REQUEST ? sf_json_get_text(event->input, SF_ENDPOINT_KEY)
                                          : SF_NO_STR;
 }
+
+/*
+ * The proxy cannot stop a tool, so a reply that asks for one is served only if a hook stands in its
+ * way. Behind the proxy, hooks therefore announce themselves.
+ A state_change with this key lists
+ * them.
+ */
+#define SF_HOOKS_KEY "sf_hooks"
+
+/* Those names; NULL for any other event. */
+static inline const struct sf_json *sf_announced_hooks(const struct sf_event *event)
+{
+    bool is_list =
+        event->type == SF_STATE_CHANGE && sf_str_is(sf_json_text(event->key), SF_HOOKS_KEY);
+
+    return is_list ? event->output : NULL;
+}
+
+#define SF_HOOK_ADVICE                                                                        \
+    "Give each a hook (trace_tool, traceTool, sf wrap, sf-mcp), or let it run for real with " \
+    "--allow-live-tool NAME|all"
 
 #endif

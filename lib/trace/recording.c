@@ -1,5 +1,6 @@
 #include "trace/recording.h"
 
+#include "trace/proxied.h"
 #include "trace/read.h"
 #include "trace/rules.h"
 #include "trace/sanitize.h"
@@ -128,6 +129,14 @@ bool sf_recording_has_failed(const struct sf_recording *recording)
 {
     return recording->end ? sf_event_run_status(recording->end) == SF_FAILED
                           : recording->manifest.status == SF_FAILED;
+}
+
+bool sf_recording_is_proxied(const struct sf_recording *recording)
+{
+    SF_EACH (call, &recording->calls)
+        if (sf_proxied_endpoint((*call)->request).ptr)
+            return true;
+    return false;
 }
 
 struct sf_call *sf_recorded_call_of(const struct sf_event *event)

@@ -40,6 +40,7 @@ int sf_rewrite_bundle(const struct sf_rewrite *given, const sf_event_list *event
 
     if (!how.redactor)
         how.redactor = &fresh;
+    writer->draft.warner = how.warner;
     run->manifest = how.manifest;
     run->manifest.totals = (struct sf_totals){0};
     for (size_t i = 0; i < events->count && rc == 0; i++) {

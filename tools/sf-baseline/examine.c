@@ -100,7 +100,7 @@ int examine(struct examined *result, struct sf_arena *arena, const char *path,
         return sf_invalid(err, "invalid_path",
                           "%s is no bundle; sf hash --seal makes one from a stream", path);
 
-    int rc = sf_read_bundle(path, &handler, err);
+    int rc = sf_read_source(path, &handler, err);
     sf_redactor_release(&exam.redactor);
     sf_arena_release(&exam.issues.arena);
     return rc < 0 ? sf_err_at(err, path, 0) : 0;

@@ -10,6 +10,7 @@ struct job {
     bool wants_text;
     bool wants_html;
     const char *agent;
+    struct sf_noise noise;
     struct operand sides[2];
 };
 
@@ -74,15 +75,19 @@ static int compare(struct job *job, struct sf_err *err)
         return print_report(
             job, diff_systems(sides[0].system, sides[1].system, job->wants_html, &cli->arena),
             diff_systems_put_text);
-    return print_report(job, diff_runs(&sides[0].run, &sides[1].run, job->wants_html, &cli->arena),
-                        diff_runs_put_text);
+    if (sf_noise_open(&job->noise, cli->operands.items[0], err) < 0)
+        return -1;
+    return print_report(
+        job, diff_runs(&sides[0].run, &sides[1].run, &job->noise, job->wants_html, &cli->arena),
+        diff_runs_put_text);
 }
 
 int main(int argc, char **argv)
 {
-    struct job job = {0};
+    struct job job = {.noise = SF_NOISE_DEFAULTS};
     const struct sf_option table[] = {
         {"agent", "NAME", "which system, if a file holds several", .text = &job.agent},
+        SF_NOISE_OPTIONS(&job.noise),
         {"text", NULL, "a report for people", .flag = &job.wants_text},
         {"html", NULL, "a page with both sides, for a browser", .flag = &job.wants_html},
         {0},
@@ -102,6 +107,7 @@ int main(int argc, char **argv)
     if (result == 0)
         result = cli.operands.count == 2 ? compare(&job, &err)
                                          : sf_usage(&err, "name two things to compare");
+    sf_noise_release(&job.noise);
     sf_recording_release(&job.sides[0].run);
     sf_recording_release(&job.sides[1].run);
     return sf_cli_finish(&cli, result, &err);

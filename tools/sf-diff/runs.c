@@ -2,8 +2,9 @@
 
 #include "base/text.h"
 #include "changes.h"
-#include "pairing.h"
 #include "redact/redact.h"
+#include "steps/pairing.h"
+#include "steps/reorder.h"
 
 enum kind {
     ADDED,
@@ -20,9 +21,10 @@ struct comparison {
     bool keeps_sides;
     struct sf_json *steps;
     size_t counts[KIND_COUNT];
+    size_t rule_matches;
 };
 
-static const struct sf_json *label_object(const struct step *step, struct sf_arena *arena)
+static const struct sf_json *label_object(const struct sf_step *step, struct sf_arena *arena)
 {
     struct sf_json *object = sf_json_object(arena);
 
@@ -31,8 +33,8 @@ static const struct sf_json *label_object(const struct step *step, struct sf_are
 }
 
 /* `other` is the candidate's step that `step` is paired with, or NULL. */
-static void add_step(struct comparison *c, enum kind kind, const struct step *step,
-                     const struct step *other)
+static void add_step(struct comparison *c, enum kind kind, const struct sf_step *step,
+                     const struct sf_step *other)
 {
     struct sf_arena *arena = c->arena;
     struct sf_json *entry = sf_json_object(arena);
@@ -45,6 +47,9 @@ static void add_step(struct comparison *c, enum kind kind, const struct step *st
         changes_add(changes, label_object(step, arena), label_object(other, arena), arena);
         changes_add(changes, step->fields, other->fields, arena);
         kind = sf_json_count(changes) ? CHANGED : UNCHANGED;
+        c->rule_matches +=
+            kind == UNCHANGED && !sf_json_equal(sf_step_fields(step->event, NULL, arena),
+                                                sf_step_fields(other->event, NULL, arena));
     }
     sf_json_set_count(arena, entry, "index", sf_json_count(c->steps));
     sf_json_set_cstring(arena, entry, "kind", kind_names[kind]);
@@ -75,14 +80,19 @@ static const struct sf_json *summarize(const struct sf_recording *recording, str
 }
 
 const struct sf_json *diff_runs(const struct sf_recording *baseline,
-                                const struct sf_recording *candidate, bool keeps_sides,
-                                struct sf_arena *arena)
+                                const struct sf_recording *candidate, struct sf_noise *noise,
+                                bool keeps_sides, struct sf_arena *arena)
 {
     struct comparison c = {
         .arena = arena, .keeps_sides = keeps_sides, .steps = sf_json_array(arena)};
-    step_list before = steps_of(baseline, arena);
-    step_list after = steps_of(candidate, arena);
-    struct pairing pairing = pair_steps(&before, &after, arena);
+    sf_step_list before = sf_steps_of(baseline, noise, arena);
+    sf_step_list after = sf_steps_of(candidate, noise, arena);
+
+    if (noise->order == SF_ORDER_UNSET && sf_recording_is_proxied(baseline))
+        noise->order = SF_ORDER_ANY;
+    sf_reorder_steps(&before, &after, (enum sf_order)noise->order, arena);
+
+    struct sf_pairing pairing = sf_pair_steps(&before, &after, arena);
     struct sf_json *report = sf_json_object(arena);
     struct sf_pair at = {0, 0};
 
@@ -102,6 +112,7 @@ const struct sf_json *diff_runs(const struct sf_recording *baseline,
     sf_json_set(arena, report, "steps", c.steps);
     for (int kind = 0; kind < KIND_COUNT; kind++)
         sf_json_set_count(arena, report, kind_names[kind], c.counts[kind]);
+    sf_json_set_count(arena, report, "rule_matches", c.rule_matches);
     if (pairing.is_rough)
         sf_json_set_cstring(
             arena, report, "warning",
@@ -128,6 +139,9 @@ void diff_runs_put_text(struct sf_buf *out, const struct sf_json *report, struct
                      sf_json_get_text(step, "step_type").ptr, SF_FMT(label));
         changes_put_text(out, sf_json_get(step, "changes"), arena);
     }
+    if (count_in(report, "rule_matches"))
+        sf_text_line(out, "Steps that are unchanged only under the rules: %lld",
+                     count_in(report, "rule_matches"));
     if (sf_json_get(report, "warning"))
         sf_text_line(out, "Warning: %s", sf_json_get_text(report, "warning").ptr);
     sf_text_line(out, "BEHAVIOR %s: %lld added, %lld removed, %lld changed, %lld unchanged",

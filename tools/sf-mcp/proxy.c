@@ -39,6 +39,21 @@ static int save_list(struct proxy *proxy, const struct sf_json *tools, struct sf
     return sf_client_exchange(&proxy->session, scratch, event, err) ? 0 : -1;
 }
 
+static int announce_hooks(struct proxy *proxy, const struct sf_json *tools,
+                          struct sf_arena *scratch, struct sf_err *err)
+{
+    SF_EACH_ITEM (tool, tools) {
+        struct sf_json *request = sf_json_object(scratch);
+
+        sf_json_set_cstring(scratch, request, "request", "hook");
+        sf_json_set(scratch, request, "name", sf_json_get(tool, "name"));
+        if (sf_json_get_text(tool, "name").len &&
+            !sf_client_exchange(&proxy->session, scratch, request, err))
+            return -1;
+    }
+    return 0;
+}
+
 static struct reply recorded_list(const struct proxy *proxy, const struct sf_json *lists,
                                   struct sf_arena *scratch)
 {
@@ -82,7 +97,8 @@ static struct reply list(void *context, struct sf_arena *scratch)
                              : upstream_list(&proxy->server, scratch);
     if (reply.error)
         return reply;
-    if (save_list(proxy, reply.result, scratch, &err) < 0)
+    if (save_list(proxy, reply.result, scratch, &err) < 0 ||
+        announce_hooks(proxy, reply.result, scratch, &err) < 0)
         return refusal(scratch, RPC_INTERNAL_ERROR, err.message);
     proxy->tools = sf_json_copy(&proxy->cli->arena, reply.result);
     return reply;

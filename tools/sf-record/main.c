@@ -45,6 +45,7 @@ static int prepare(struct job *job, struct sf_cli *cli, struct sf_err *err)
     sf_redactor_learn_variables(&job->recorder.redactor, environ);
     if (!job->recorder.target)
         job->recorder.target = default_path(job, run_id, &cli->arena);
+    job->recorder.warner = sf_cli_warner(cli);
     job->session.recorder = &job->recorder;
     job->session.keeps_agent_name = job->agent != NULL;
     return sf_recorder_open(&job->recorder, run_id, job->agent, err);

@@ -3,6 +3,7 @@
 #define SF_PROXY_APIS_API_H
 
 #include "../sse.h"
+#include "trace/proxied.h"
 
 struct stream {
     struct sf_buf *out;
@@ -27,9 +28,6 @@ const struct api *api_at(struct sf_str endpoint);
 
 /* Whether a frame reports a failure in the middle of a stream. */
 bool frame_is_error(const struct frame *frame);
-
-/* Under this key a response keeps what only its stream had. A client is never sent it. */
-#define STREAM_ONLY_KEY "sf_streamed"
 
 /* --- For the APIs themselves. --- */
 

@@ -40,7 +40,7 @@ static const struct sf_json *assemble_block(struct sf_arena *arena, const struct
     if (input)
         sf_json_set(arena, block, "input", input);
     else if (sf_json_text(text).len)
-        sf_json_set(arena, block, STREAM_ONLY_KEY, text); /* the tokens ran out within it */
+        sf_json_set(arena, block, SF_STREAM_ONLY_KEY, text); /* the tokens ran out within it */
     return block;
 }
 
@@ -124,9 +124,9 @@ static const struct sf_json *split_block(struct sf_arena *arena, struct sf_json 
         struct sf_str input = sf_json_format(arena, sf_json_get(start, "input"), SF_JSON_COMPACT);
 
         add_delta(arena, deltas, "input_json_delta", "partial_json",
-                  sf_json_or(sf_json_get(start, STREAM_ONLY_KEY), sf_json_string(arena, input)));
+                  sf_json_or(sf_json_get(start, SF_STREAM_ONLY_KEY), sf_json_string(arena, input)));
         sf_json_set(arena, start, "input", sf_json_object(arena));
-        sf_json_remove(start, STREAM_ONLY_KEY);
+        sf_json_remove(start, SF_STREAM_ONLY_KEY);
     }
     return deltas;
 }

@@ -52,7 +52,7 @@ static const struct sf_json *assemble(struct sf_arena *arena, const struct sf_js
     if (!sf_json_count(sf_json_get(response, "output")))
         sf_json_set(arena, response, "output", items);
     else if (sf_json_count(items) && !sf_json_equal(items, sf_json_get(response, "output")))
-        sf_json_set(arena, response, STREAM_ONLY_KEY, items);
+        sf_json_set(arena, response, SF_STREAM_ONLY_KEY, items);
     return response;
 }
 
@@ -156,12 +156,12 @@ static void put_item(struct cursor *cursor, const struct sf_json *item, size_t i
 static void put_stream(const struct stream *stream, const struct sf_json *recorded)
 {
     struct sf_arena *arena = stream->arena;
-    const struct sf_json *items = SF_JSON_FIRST(recorded, STREAM_ONLY_KEY, "output");
+    const struct sf_json *items = SF_JSON_FIRST(recorded, SF_STREAM_ONLY_KEY, "output");
     struct sf_json *response = edit_object(arena, recorded);
     struct sf_str status = sf_json_get_text(response, "status");
     struct cursor cursor = {.stream = stream};
 
-    sf_json_remove(response, STREAM_ONLY_KEY);
+    sf_json_remove(response, SF_STREAM_ONLY_KEY);
 
     struct sf_json *begun = edit_object(arena, response);
     sf_json_set_cstring(arena, begun, "status", "in_progress");

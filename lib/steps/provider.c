@@ -1,6 +1,7 @@
-#include "provider.h"
+#include "steps/provider.h"
 
 #include "trace/conversation.h"
+#include "trace/proxied.h"
 #include "trace/usage.h"
 
 static const char *const noise_keys[] = {
@@ -19,6 +20,7 @@ static const char *const noise_keys[] = {
     "request_id",
     "previous_response_id",
     "response_metadata",
+    SF_STREAM_ONLY_KEY,
     NULL,
 };
 
@@ -84,7 +86,7 @@ static const struct sf_json *clean(struct cleaner *cleaner, const struct sf_json
     return items;
 }
 
-const struct sf_json *request_without_noise(struct sf_arena *arena, const struct sf_json *input)
+const struct sf_json *sf_request_without_noise(struct sf_arena *arena, const struct sf_json *input)
 {
     const struct sf_json *first = sf_json_at(sf_request_messages(input), 0);
     bool is_conversation = SF_JSON_FIRST(first, "role", "type", "kwargs") ||
@@ -93,7 +95,8 @@ const struct sf_json *request_without_noise(struct sf_arena *arena, const struct
     return is_conversation ? clean(&(struct cleaner){.arena = arena}, input, false) : input;
 }
 
-const struct sf_json *response_without_noise(struct sf_arena *arena, const struct sf_json *output)
+const struct sf_json *sf_response_without_noise(struct sf_arena *arena,
+                                                const struct sf_json *output)
 {
     bool is_providers =
         SF_JSON_FIRST(output, "choices.0.message", "choices.0.text", "generations",

@@ -1,4 +1,4 @@
-#include "pairing.h"
+#include "steps/pairing.h"
 
 enum likeness {
     SAME_STEP,
@@ -12,17 +12,18 @@ struct search {
     struct sf_arena *arena;
     /* For each side and likeness, a number for each step that is equal where steps are alike. */
     uint32_t *classes[2][LIKENESS_COUNT];
-    struct pairing result;
+    struct sf_pairing result;
 };
 
-static void classify(struct search *search, struct sf_map *known, int side, const step_list *steps)
+static void classify(struct search *search, struct sf_map *known, int side,
+                     const sf_step_list *steps)
 {
     struct sf_arena *arena = search->arena;
 
     for (int likeness = 0; likeness < LIKENESS_COUNT; likeness++) {
         search->classes[side][likeness] = SF_NEW_ARRAY(arena, uint32_t, steps->count);
         for (size_t i = 0; i < steps->count; i++) {
-            const struct step *step = &steps->items[i];
+            const struct sf_step *step = &steps->items[i];
             const struct sf_json *content =
                 likeness == SAME_STEP ? step->fields : sf_json_get(step->fields, "input");
             struct sf_buf key = {0};
@@ -60,8 +61,8 @@ static void pair_between(struct search *search, struct sf_pair from, struct sf_p
     pair_between(search, from, to, likeness + 1);
 }
 
-struct pairing pair_steps(const step_list *baseline, const step_list *candidate,
-                          struct sf_arena *arena)
+struct sf_pairing sf_pair_steps(const sf_step_list *baseline, const sf_step_list *candidate,
+                                struct sf_arena *arena)
 {
     struct search search = {.arena = arena};
     struct sf_map known = {0};

@@ -1,0 +1,170 @@
+#include "adopter.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+static struct sf_json *note_of(struct sf_arena *arena, const char *code, const char *format,
+                               va_list args)
+{
+    struct sf_json *note = sf_json_object(arena);
+    char message[2048];
+
+    vsnprintf(message, sizeof(message), format, args);
+    sf_json_set_cstring(arena, note, "code", code);
+    sf_json_set_cstring(arena, note, "message", message);
+    return note;
+}
+
+void take_liberty(struct adopter *adopter, const char *code, const char *format, ...)
+{
+    struct sf_arena *arena = &adopter->arena;
+    va_list args;
+
+    va_start(args, format);
+    struct sf_json *note = note_of(arena, code, format, args);
+    va_end(args);
+
+    struct sf_map_entry *entry =
+        sf_map_put(&adopter->liberties, arena, sf_json_get_text(note, "message"));
+    sf_json_set_count(arena, note, "count",
+                      (size_t)sf_count_or(sf_json_get(entry->value, "count"), 0) + 1);
+    entry->value = note;
+}
+
+struct sf_answer give_up(struct adopter *adopter, const char *code, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    if (!adopter->stop)
+        adopter->stop = note_of(&adopter->arena, code, format, args);
+    va_end(args);
+    return (struct sf_answer){.action = SF_DIVERGED, .body = adopter->stop};
+}
+
+bool is_allowed_live(const struct adopter *adopter, struct sf_str tool)
+{
+    return (sf_word_list_has(&adopter->live_tools, tool) ||
+            sf_word_list_has(&adopter->live_tools, SF_STR("all"))) &&
+           !sf_map_find(adopter->hooks, tool);
+}
+
+bool is_available(const struct adopter *adopter, const struct sf_call *call)
+{
+    const struct sf_call *outer = call->outer;
+
+    return !traced_of(call)->is_used &&
+           (!outer || (outer->request->type == SF_TOOL_CALL && is_available(adopter, outer) &&
+                       is_allowed_live(adopter, sf_json_text(outer->request->name))));
+}
+
+struct sf_answer serve(struct adopter *adopter, const struct sf_event *live,
+                       const struct sf_call *call, const struct sf_json *output,
+                       struct sf_arena *scratch)
+{
+    const struct sf_json *failure = sf_call_failure(call, scratch);
+
+    traced_of(call)->is_used = true;
+    sf_map_put(&adopter->served, &adopter->arena, sf_json_text(live->id))->value = (void *)call;
+    return (struct sf_answer){failure ? SF_RAISE : SF_RETURN, failure ? failure : output, NULL};
+}
+
+/* A call that a reply asked for, until a tool call of the trace claims it. */
+struct request {
+    const struct sf_call *asker;
+    const struct sf_requested_call *call;
+};
+
+typedef SF_VEC(struct request) request_list;
+
+/* The latest turn that asked for this tool; within it, the request with the same arguments. */
+static void claim_request(struct adopter *adopter, const struct sf_call *tool, request_list *open)
+{
+    struct traced *traced = traced_of(tool);
+    struct request *best = NULL;
+    bool is_equal = false;
+
+    SF_EACH (request, open) {
+        if (!request->call || !sf_str_equal(request->call->name, sf_json_text(tool->request->name)))
+            continue;
+
+        bool equals =
+            sf_json_equal(reply_arguments(request->call, &adopter->arena), traced->arguments);
+        if (!best || equals > is_equal || (equals == is_equal && request->asker != best->asker)) {
+            best = request;
+            is_equal = equals;
+        }
+    }
+    if (!best)
+        return;
+    traced->asker = best->asker;
+    traced->arguments = sf_json_or(traced->arguments, reply_arguments(best->call, &adopter->arena));
+    best->call = NULL;
+}
+
+/* An export may keep a reply's text and not its calls, which the tool calls after it then give. */
+static void infer_request(struct adopter *adopter, const struct sf_call *tool,
+                          const struct sf_call *model, bool is_mute)
+{
+    struct traced *traced = traced_of(tool);
+
+    if (traced->asker || !is_mute || model->outer != tool->outer || !traced->arguments)
+        return;
+    traced->asker = model;
+    SF_PUSH(&adopter->arena, &traced_of(model)->reply.calls,
+            (struct sf_requested_call){.name = sf_json_text(tool->request->name),
+                                       .arguments = traced->arguments});
+    take_liberty(adopter, "call_inferred",
+                 "an empty reply is taken to have asked for '%s', which ran after it",
+                 sf_show(sf_json_text(tool->request->name)).text);
+}
+
+void adopter_begin(struct adopter *adopter)
+{
+    const struct sf_call *model = NULL;
+    bool is_mute = false;
+    request_list open = {0};
+
+    SF_EACH (each, &adopter->trace.calls) {
+        struct sf_call *call = *each;
+        struct traced *traced = call->state = SF_NEW(&adopter->arena, struct traced);
+
+        if (call->request->type == SF_TOOL_CALL) {
+            traced->arguments = sf_json_or(call->request->input, NULL);
+            claim_request(adopter, call, &open);
+            infer_request(adopter, call, model, is_mute);
+            continue;
+        }
+        model = call;
+        traced->reply = reply_read(call, &adopter->arena);
+        is_mute = !traced->reply.text.len && !traced->reply.calls.count &&
+                  !sf_call_failure(call, &adopter->arena);
+        SF_EACH (requested, &traced->reply.calls)
+            SF_PUSH(&adopter->arena, &open, (struct request){call, requested});
+    }
+}
+
+static struct sf_answer answer_call(void *context, const struct sf_event *live,
+                                    struct sf_arena *scratch)
+{
+    struct adopter *adopter = context;
+    struct sf_event clean = *live;
+
+    if (adopter->stop)
+        return (struct sf_answer){.action = SF_DIVERGED, .body = adopter->stop};
+    clean.input = sf_redact(&adopter->redactor, scratch, live->input);
+    return live->type == SF_TOOL_CALL ? answer_tool(adopter, &clean, scratch)
+                                      : answer_model(adopter, &clean, scratch);
+}
+
+struct sf_oracle adopter_oracle(struct adopter *adopter)
+{
+    return (struct sf_oracle){.context = adopter, .answer = answer_call};
+}
+
+void adopter_release(struct adopter *adopter)
+{
+    sf_recording_release(&adopter->trace);
+    sf_redactor_release(&adopter->redactor);
+    sf_arena_release(&adopter->arena);
+}

@@ -1,0 +1,169 @@
+/* Which of the trace's replies a model request gets. */
+#include "adopter.h"
+#include "compare/align.h"
+#include "trace/handoff.h"
+#include "trace/proxied.h"
+
+static struct sf_str role_of(const struct sf_event *event, struct sf_arena *arena)
+{
+    return event->role ? sf_role_stem(arena, event->role->name) : SF_STR("");
+}
+
+static struct sf_str prompt_of(const struct sf_event *request, struct sf_arena *arena)
+{
+    return sf_str_trim(sf_request_system_prompt(arena, request->input));
+}
+
+static bool is_same_text(struct sf_str one, struct sf_str other)
+{
+    return one.len && sf_str_equal(one, other);
+}
+
+/* Behind the proxy a request names no role, and its system prompt has to tell. */
+static int likeness(const struct sf_event *traced, const struct sf_event *live,
+                    struct sf_arena *arena)
+{
+    return 4 * is_same_text(role_of(live, arena), role_of(traced, arena)) +
+           2 * is_same_text(prompt_of(live, arena), prompt_of(traced, arena)) +
+           is_same_text(sf_request_last_text(arena, live->input),
+                        sf_request_last_text(arena, traced->input));
+}
+
+/* Of each role's next call, and those that were in flight with it, the one most like `live`. */
+static const struct sf_call *choose(const struct adopter *adopter, const struct sf_event *live,
+                                    struct sf_arena *arena)
+{
+    const struct sf_call *best = NULL;
+    struct sf_map next_of_role = {0};
+    int most = -1;
+
+    SF_EACH (each, &adopter->trace.calls) {
+        const struct sf_call *call = *each;
+
+        if (call->request->type != SF_LLM_REQUEST || !is_available(adopter, call))
+            continue;
+
+        struct sf_map_entry *next = sf_map_put(&next_of_role, arena, role_of(call->request, arena));
+        if (!next->value)
+            next->value = (void *)call;
+
+        int score = call->request->line <= sf_call_end(next->value)->line
+                        ? likeness(call->request, live, arena)
+                        : -1;
+        if (score > most) {
+            most = score;
+            best = call;
+        }
+    }
+    return best;
+}
+
+/* Whether the request belongs to a role that the trace has, but not to that of `chosen`. */
+static bool is_of_spent_role(const struct adopter *adopter, const struct sf_event *live,
+                             const struct sf_call *chosen, struct sf_arena *arena)
+{
+    if (likeness(chosen->request, live, arena) >= 2)
+        return false;
+    SF_EACH (call, &adopter->trace.calls)
+        if ((*call)->request->type == SF_LLM_REQUEST && traced_of(*call)->is_used &&
+            likeness((*call)->request, live, arena) >= 2 &&
+            !sf_str_equal(role_of((*call)->request, arena), role_of(chosen->request, arena)))
+            return true;
+    return false;
+}
+
+static void note_if_unhooked(struct adopter *adopter, struct sf_str tool, struct sf_map *names,
+                             struct sf_arena *arena)
+{
+    if (sf_map_find(adopter->hooks, tool) || sf_word_list_has(&adopter->hooked_tools, tool))
+        return;
+    if (is_allowed_live(adopter, tool))
+        take_liberty(adopter, "live_tool", "'%s' has no hook, and was allowed to run",
+                     sf_show(tool).text);
+    else
+        sf_map_add(names, arena, sf_str_of(sf_show(tool).text));
+}
+
+/* The tools that this reply asks for, and those that the agent's own code calls after it. */
+static const char *unhooked_after(struct adopter *adopter, const struct sf_call *model,
+                                  struct sf_arena *arena)
+{
+    struct sf_map names = {0};
+
+    SF_EACH (requested, &traced_of(model)->reply.calls)
+        note_if_unhooked(adopter, requested->name, &names, arena);
+    SF_EACH (each, &adopter->trace.calls) {
+        const struct sf_call *call = *each;
+
+        if (call->request->line <= model->request->line || !is_available(adopter, call))
+            continue;
+        if (call->request->type == SF_LLM_REQUEST && call->request->line > sf_call_end(model)->line)
+            break;
+        if (call->request->type == SF_TOOL_CALL && !traced_of(call)->asker)
+            note_if_unhooked(adopter, sf_json_text(call->request->name), &names, arena);
+    }
+    return names.count ? sf_json_join(arena, sf_json_sorted_keys(arena, &names), ", ") : NULL;
+}
+
+static void note_differences(struct adopter *adopter, const struct sf_event *traced,
+                             const struct sf_event *live, struct sf_arena *arena)
+{
+    struct sf_str recorded_prompt = prompt_of(traced, arena);
+    struct sf_str prompt = prompt_of(live, arena);
+
+    if (!sf_json_equal(traced->model, live->model))
+        take_liberty(adopter, "model_name", "the agent asks '%s', and gets what '%s' said",
+                     sf_show(sf_json_text(live->model)).text,
+                     sf_show(sf_json_text(traced->model)).text);
+    if (recorded_prompt.len && !sf_str_equal(recorded_prompt, prompt))
+        take_liberty(adopter, "prompt_differs", "a reply was given to another system prompt: %.*s",
+                     SF_FMT(sf_changed_words(arena, recorded_prompt, prompt)));
+    take_liberty(adopter, "reply_by_position",
+                 "a reply was chosen by role and position, not by its request");
+}
+
+struct sf_answer answer_model(struct adopter *adopter, const struct sf_event *live,
+                              struct sf_arena *scratch)
+{
+    const struct sf_call *call = choose(adopter, live, scratch);
+    const struct shape *shape = shape_expected_by(live);
+    size_t number = adopter->served.count + 1;
+
+    if (!call || is_of_spent_role(adopter, live, call, scratch))
+        return give_up(adopter, "no_reply",
+                       "call #%zu: the agent asks '%s' again, but the trace has no further reply%s",
+                       number, sf_show(sf_json_text(live->model)).text,
+                       call ? " for that role" : "");
+
+    const struct reply *reply = &traced_of(call)->reply;
+    bool has_failed = sf_call_failure(call, scratch);
+    bool is_as_it_is = !shape || shape->fits(reply->recorded);
+    bool has_content =
+        is_as_it_is ? sf_json_is_set(reply->recorded) : reply->text.len || reply->calls.count;
+    if (!has_failed && (!has_content || (!is_as_it_is && !shape->build)))
+        return give_up(adopter, "no_reply",
+                       "call #%zu: the model call at step %lld of the trace has no reply that "
+                       "could be given in the shape of %s; "
+                       "the export may have been made without message content",
+                       number, (long long)sf_count_or(call->request->step, 0),
+                       shape ? shape->name : "the hook");
+
+    const char *unhooked = unhooked_after(adopter, call, scratch);
+    if (unhooked)
+        return give_up(
+            adopter, "unhooked_tools",
+            "call #%zu: after this reply the agent calls tools that have no hook, and would run "
+            "for real: %s. " SF_HOOK_ADVICE
+            ". A hook that does not announce itself, such as sf wrap, needs --hooked NAME",
+            number, unhooked);
+    note_differences(adopter, call->request, live, scratch);
+    if (has_failed || is_as_it_is) {
+        if (!shape)
+            take_liberty(adopter, "shape_unknown",
+                         "a reply was given to llm_request as the trace has it");
+        return serve(adopter, live, call, reply->recorded, scratch);
+    }
+    take_liberty(adopter, "converted", "a reply's text and tool calls were put in the shape of %s",
+                 shape->name);
+    return serve(adopter, live, call, shape->build(reply, live->model, number, scratch), scratch);
+}

@@ -1,0 +1,81 @@
+#include "failure.h"
+
+static void put_without_numbers(struct sf_buf *out, struct sf_str text)
+{
+    sf_buf_putc(out, ' ');
+    for (size_t i = 0; i < text.len; i++) {
+        if (!sf_is_digit(text.ptr[i]))
+            sf_buf_putc(out, text.ptr[i]);
+        else if (!i || !sf_is_digit(text.ptr[i - 1]))
+            sf_buf_putc(out, 'N');
+    }
+}
+
+static bool names_error(struct sf_str line)
+{
+    struct sf_str head = sf_str_cut(&line, ':');
+
+    head = sf_str_cut(&head, ' ');
+    return sf_str_ends(head, "Error") || sf_str_ends(head, "Exception");
+}
+
+/* An exit status says little, so look for the line in which a runtime names the exception. */
+static struct sf_str telling_line(struct sf_str log)
+{
+    struct sf_str telling = SF_NO_STR;
+
+    while (log.ptr) {
+        struct sf_str line = sf_str_cut(&log, '\n');
+
+        if (line.len && !sf_str_starts(line, "sf-replay: ") &&
+            (names_error(line) || !names_error(telling)))
+            telling = line;
+    }
+    return telling;
+}
+
+static void put_member(struct sf_buf *out, const struct sf_json *verdict, const char *path)
+{
+    struct sf_str text = sf_json_text(sf_json_dig(verdict, path));
+
+    if (text.len)
+        sf_buf_printf(out, " %.*s", SF_FMT(text));
+}
+
+struct sf_str failure_of_replay(const struct sf_capture *capture, struct sf_arena *arena)
+{
+    const struct sf_json *verdict = capture->record;
+    struct sf_str code = sf_json_text(SF_JSON_FIRST(verdict, "code", "sf_error"));
+    struct sf_str message = sf_json_get_text(verdict, "message");
+    struct sf_str type = sf_json_text(sf_json_dig(verdict, "failure.type"));
+    struct sf_buf out = {0};
+
+    if (capture->status == 0)
+        return SF_STR("");
+    sf_buf_add(&out, sf_str_or(code, SF_STR("no verdict")));
+    if (sf_str_is(code, "agent_failed")) {
+        put_member(&out, verdict, "failure.type");
+        put_without_numbers(&out, sf_str_starts(type, "ExitStatus")
+                                      ? telling_line(capture->log)
+                                      : sf_json_text(sf_json_dig(verdict, "failure.message")));
+    } else if (SF_JSON_FIRST(verdict, "call", "path")) {
+        put_member(&out, verdict, "call.label");
+        put_member(&out, verdict, "miss");
+        put_member(&out, verdict, "path");
+        put_member(&out, verdict, "expected");
+        put_member(&out, verdict, "actual");
+    } else {
+        put_without_numbers(
+            &out, sf_str_slice(message, 0, sf_str_find(message, SF_STR(" is not true of"), 0)));
+    }
+    return sf_buf_finish(&out, arena);
+}
+
+struct sf_str failure_of_command(const struct sf_capture *capture, struct sf_arena *arena)
+{
+    struct sf_str line = telling_line(capture->log);
+    struct sf_str error = names_error(line) ? sf_str_cut(&line, ':') : SF_STR("");
+
+    return sf_str_of(sf_arena_printf(arena, "status %d%s%.*s", capture->status,
+                                     error.len ? " with " : "", SF_FMT(error)));
+}

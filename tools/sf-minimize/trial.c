@@ -1,0 +1,289 @@
+#include "trial.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/wait.h>
+
+#include "base/file.h"
+#include "base/timestamp.h"
+#include "failure.h"
+#include "noise/noise.h"
+#include "session/signals.h"
+
+static bool fault(struct trial *trial)
+{
+    trial->is_over = trial->has_fault = true;
+    return false;
+}
+
+/* The command gets the bundle for {}, as $1 and in SF_BUNDLE; if it uses none, as a last word. */
+static sf_word_list test_command(const struct trial *trial, struct sf_arena *arena)
+{
+    struct sf_str rest = sf_str_of(trial->test);
+    bool takes_it = sf_str_contains(rest, "{}") || sf_str_contains(rest, "$1") ||
+                    sf_str_contains(rest, "SF_BUNDLE");
+    struct sf_buf script = {0};
+    sf_word_list words = {0};
+
+    for (size_t at; (at = sf_str_find(rest, SF_STR("{}"), 0)) != SF_NOT_FOUND;
+         rest = sf_str_from(rest, at + 2))
+        sf_buf_printf(&script, "%.*s\"$1\"", (int)at, rest.ptr);
+    sf_buf_printf(&script, "%.*s%s", SF_FMT(rest), takes_it ? "" : " \"$1\"");
+
+    const char *given[] = {"sh", "-c", sf_buf_finish(&script, arena).ptr, "sh", trial->candidate};
+    for (size_t i = 0; i < SF_COUNT(given); i++)
+        SF_PUSH(arena, &words, given[i]);
+    return words;
+}
+
+static sf_word_list replay_command(const struct trial *trial, struct sf_arena *arena)
+{
+    sf_word_list first = {0};
+
+    SF_EACH (option, &trial->options)
+        SF_PUSH(arena, &first, *option);
+    if (trial->updates) {
+        SF_PUSH(arena, &first, "--update-anyway");
+        SF_PUSH(arena, &first, "--keep-replies");
+    }
+    return sf_replay_command(arena, &first, trial->passed, trial->candidate, &trial->cli->command);
+}
+
+/* A replay keeps its own time, and ends its own agent. */
+static int wait_for(struct trial *trial, pid_t child)
+{
+    bool is_timed = trial->test && trial->timeout > 0;
+    int64_t deadline = sf_time_monotonic() + (int64_t)(SF_MIN(trial->timeout, 1e6) * 1e6);
+    struct sf_signal caught;
+    int status = 0;
+
+    while (waitpid(child, &status, WNOHANG) == 0) {
+        int64_t left = SF_MAX(deadline - sf_time_monotonic(), 0) / 1000 + 1;
+        int ready = poll(&(struct pollfd){.fd = trial->signals, .events = POLLIN}, 1,
+                         is_timed ? (int)left : -1);
+
+        while (sf_signals_next(&caught))
+            trial->is_over |= caught.number != SIGCHLD;
+        if (trial->is_over || ready == 0)
+            kill(trial->test ? -child : child, trial->test ? SIGKILL : SIGTERM);
+    }
+    return status;
+}
+
+/* False if the candidate could not be tried. */
+static bool run_once(struct trial *trial, const sf_event_list *events, struct sf_capture *capture,
+                     struct sf_arena *arena)
+{
+    struct sf_rewrite how = {.target = trial->candidate,
+                             .may_overwrite = true,
+                             .manifest = trial->best.manifest,
+                             .renumbers_steps = true};
+    sf_word_list command = trial->test ? test_command(trial, arena) : replay_command(trial, arena);
+    struct sf_captured child;
+
+    if (sf_rewrite_bundle(&how, events, &trial->fault) < 0 ||
+        sf_captured_start(&child, arena, &command, &trial->fault) < 0)
+        return fault(trial);
+    *capture = sf_captured_finish(&child, wait_for(trial, child.id), arena);
+    trial->tries++;
+    return !trial->is_over;
+}
+
+static struct sf_str failure_of(const struct trial *trial, const struct sf_capture *capture,
+                                struct sf_arena *arena)
+{
+    return trial->test ? failure_of_command(capture, arena) : failure_of_replay(capture, arena);
+}
+
+static bool keeps_replies(const struct sf_json *verdict)
+{
+    const struct sf_json *changes = sf_json_dig(verdict, "update.changes");
+
+    SF_EACH_ITEM (change, changes)
+        if (sf_str_is(sf_json_get_text(change, "change"), "reply_kept"))
+            return true;
+    return false;
+}
+
+static bool fails_alike(struct trial *trial, const sf_event_list *events)
+{
+    struct sf_arena arena = {0};
+    struct sf_capture capture = {0};
+    bool is_alike = !trial->is_over;
+
+    for (int64_t i = 0; i < trial->attempts && is_alike; i++)
+        is_alike = run_once(trial, events, &capture, &arena) &&
+                   sf_str_equal(failure_of(trial, &capture, &arena), trial->failure) &&
+                   (!trial->updates || sf_json_get(capture.record, "update"));
+    trial->has_kept_replies |= is_alike && keeps_replies(capture.record);
+    sf_arena_release(&arena);
+    return is_alike;
+}
+
+/* A failed run must keep an error, to be valid. */
+static bool is_valid(const struct trial *trial, const sf_event_list *events)
+{
+    SF_EACH (event, events)
+        if ((*event)->type == SF_ERROR)
+            return true;
+    return !sf_recording_has_failed(&trial->best);
+}
+
+static struct run_size size_of(const struct sf_recording *recording)
+{
+    struct sf_buf text = {0};
+
+    SF_EACH (event, &recording->events) {
+        if ((*event)->input)
+            sf_json_write(&text, (*event)->input, SF_JSON_COMPACT);
+        if ((*event)->output)
+            sf_json_write(&text, (*event)->output, SF_JSON_COMPACT);
+    }
+
+    struct run_size size = {recording->calls.count, recording->events.count, text.len};
+    sf_buf_release(&text);
+    return size;
+}
+
+static void show_progress(struct trial *trial)
+{
+    int64_t now = sf_time_monotonic();
+
+    if (trial->reported_at && now - trial->reported_at < SF_MICROS_PER_SECOND)
+        return;
+    trial->reported_at = now;
+    sf_cli_say(trial->cli, "try %zu: %zu calls, %zu bytes of payloads", trial->tries,
+               trial->size.calls, trial->size.bytes);
+}
+
+bool trial_keeps(struct trial *trial, const sf_event_list *events)
+{
+    struct sf_recording smaller = {0};
+
+    show_progress(trial);
+    if (!is_valid(trial, events) || !fails_alike(trial, events))
+        return false;
+    if (sf_recording_load(&smaller, trial->candidate, &trial->fault) < 0) {
+        sf_recording_release(&smaller);
+        return fault(trial);
+    }
+    sf_recording_release(&trial->best);
+    trial->best = smaller;
+    trial->size = size_of(&smaller);
+    trial->result.manifest = smaller.manifest;
+    if (sf_rewrite_bundle(&trial->result, &smaller.events, &trial->fault) < 0)
+        fault(trial);
+    trial->result.may_overwrite = true;
+    trial->improvements += !trial->has_fault;
+    return true;
+}
+
+static void pass_file(struct trial *trial, const char *option, const char *path)
+{
+    struct sf_arena *arena = &trial->cli->arena;
+
+    if (sf_path_exists(path) && !sf_passed_value(trial->passed, option))
+        SF_PUSH(arena, &trial->options, sf_arena_printf(arena, "--%s=%s", option, path));
+}
+
+static int prepare(struct trial *trial, const char *bundle, struct sf_err *err)
+{
+    struct sf_arena *arena = &trial->cli->arena;
+    const char *temporary = getenv("TMPDIR");
+
+    temporary =
+        temporary && temporary[0] == '/' && sf_path_is_folder(temporary) ? temporary : "/tmp";
+    trial->folder = mkdtemp(sf_arena_printf(arena, "%s/sf-XXXXXX", temporary));
+    if (!trial->folder)
+        return sf_fail(err, "write_failed", "cannot make a folder in %s: %s", temporary,
+                       strerror(errno));
+    trial->candidate = sf_path_join(arena, trial->folder, "candidate" SF_BUNDLE_SUFFIX);
+    setenv("SF_BUNDLE", trial->candidate, 1);
+    SF_PUSH(arena, &trial->options, sf_arena_printf(arena, "--timeout=%g", trial->timeout));
+    pass_file(trial, "expect", sf_bundle_expectations(arena, bundle));
+    pass_file(
+        trial, "rules",
+        sf_path_join(arena, sf_path_folder(arena, sf_path_tidy(arena, bundle)), SF_RULES_FILE));
+    trial->signals = sf_signals_catch(err);
+    return trial->signals < 0 ? -1 : 0;
+}
+
+static int check_replay(struct trial *trial, const struct sf_capture *capture, struct sf_err *err)
+{
+    const struct sf_json *verdict = capture->record;
+
+    if (capture->status == 0)
+        return sf_fail(err, "no_failure",
+                       "the replay passes, so there is no failure to keep; "
+                       "say what is wrong with --expect-output or in NAME.expect.json");
+    if (!sf_json_get(verdict, "verdict"))
+        return sf_invalid(err, "replay_failed", "the bundle cannot be replayed: %.*s",
+                          SF_FMT(capture->log));
+    if (sf_str_is(sf_json_get_text(verdict, "code"), "agent_failed") && trial->best.calls.count &&
+        !sf_count_or(sf_json_dig(verdict, "calls.substituted"), 0))
+        return sf_invalid(err, "replay_failed",
+                          "the agent died before any recorded call, which no bundle causes: %s",
+                          trial->failure.ptr);
+    /* An update makes a divergence go away, so such a failure is kept by plain replays. */
+    trial->updates = !sf_passed_value(trial->passed, "mode");
+    trial->updates = trial->updates && fails_alike(trial, &trial->best.events);
+    return 0;
+}
+
+static int check_command(struct trial *trial, const struct sf_capture *capture, struct sf_err *err)
+{
+    const struct sf_event start = {.type = SF_RUN_START};
+    const struct sf_event end = {.type = SF_RUN_END,
+                                 .run_status = sf_json_cstring(&trial->cli->arena, "completed")};
+    const struct sf_event *empty[] = {&start, &end};
+
+    if (capture->status == 126 || capture->status == 127)
+        return sf_invalid(err, "command_failed", "cannot run the test: %.*s", SF_FMT(capture->log));
+    if (fails_alike(trial, &(sf_event_list){.items = empty, .count = SF_COUNT(empty)}))
+        return sf_fail(
+            err, "no_failure",
+            "the test gives %s for this run and for an empty one, so there is no failure to keep",
+            trial->failure.ptr);
+    return 0;
+}
+
+int trial_begin(struct trial *trial, const char *bundle, struct sf_err *err)
+{
+    struct sf_arena *arena = &trial->cli->arena;
+    struct sf_capture capture = {0};
+
+    trial->best.warner = sf_cli_warner(trial->cli);
+    if (sf_rewrite_load(&trial->best, bundle, err) < 0 || prepare(trial, bundle, err) < 0)
+        return -1;
+    trial->first_size = trial->size = size_of(&trial->best);
+    if (!run_once(trial, &trial->best.events, &capture, arena))
+        return 0;
+    trial->failure = failure_of(trial, &capture, arena);
+    if ((trial->test ? check_command(trial, &capture, err) : check_replay(trial, &capture, err)) <
+        0)
+        return -1;
+    sf_cli_say(trial->cli, "keeping this failure: %s", trial->failure.ptr);
+    if (!trial_keeps(trial, &trial->best.events) && !trial->is_over)
+        return sf_fail(err, "flaky",
+                       "the failure does not repeat (%s), so the run cannot be minimized",
+                       trial->failure.ptr);
+    return 0;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
+{
+    (void)info;
+    (void)kind;
+    (void)place;
+    remove(path);
+    return 0;
+}
+
+void trial_release(struct trial *trial)
+{
+    if (trial->folder)
+        nftw(trial->folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    sf_recording_release(&trial->best);
+}

@@ -1,0 +1,225 @@
+#include "proposal.h"
+
+#include "noise/propose.h"
+#include "redact/redact.h"
+#include "steps/pairing.h"
+#include "steps/reorder.h"
+
+struct aligned {
+    sf_step_list sides[2];
+    sf_pair_list pairs;
+};
+
+static struct aligned align(const struct sf_recording runs[2], struct sf_noise *noise,
+                            enum sf_order order, struct sf_arena *arena)
+{
+    struct aligned aligned = {
+        .sides = {sf_steps_of(&runs[0], noise, arena), sf_steps_of(&runs[1], noise, arena)}};
+
+    sf_reorder_steps(&aligned.sides[0], &aligned.sides[1], order, arena);
+    aligned.pairs = sf_pair_steps(&aligned.sides[0], &aligned.sides[1], arena).pairs;
+    return aligned;
+}
+
+/* A number, or one word with a digit in it, as ids, counters and durations are. */
+static bool looks_generated(const struct sf_json *value)
+{
+    struct sf_str text = sf_json_text(value);
+    bool has_digit = sf_json_is_number(value);
+
+    for (size_t i = 0; i < text.len; i++) {
+        if (sf_is_space(text.ptr[i]))
+            return false;
+        has_digit |= sf_is_digit(text.ptr[i]);
+    }
+    return has_digit;
+}
+
+/* NULL for a rule that cannot be held to this field of this step. */
+static const struct sf_json *scoped(const struct sf_json *given, const struct sf_event *event,
+                                    struct sf_str field, struct sf_arena *arena)
+{
+    struct sf_json *rule = sf_json_edit(arena, given);
+
+    if (sf_event_is_call(event)) {
+        sf_json_set(arena, rule, event->name ? "tool" : "model",
+                    sf_json_or(event->name, event->model));
+        if (sf_str_is(field, "output"))
+            sf_json_set(arena, rule, "result", sf_json_bool(true));
+    } else if (event->type == SF_RUN_END) {
+        sf_json_set(arena, rule, "output", sf_json_bool(true));
+    } else {
+        sf_json_remove(rule, "at");
+        return sf_json_get(rule, "mask") ? rule : NULL;
+    }
+    return rule;
+}
+
+static void propose_for_field(struct sf_map *found, const struct sf_step *step,
+                              const struct sf_json_member *field, const struct sf_json *other,
+                              struct sf_arena *arena)
+{
+    sf_difference_list differences = sf_differences(arena, field->value, other, SIZE_MAX);
+
+    SF_EACH (difference, &differences) {
+        struct sf_json *rules = sf_json_array(arena);
+        bool is_masked = sf_propose_rules(arena, difference, rules);
+
+        if (!is_masked &&
+            !(looks_generated(difference->expected) && looks_generated(difference->actual)))
+            continue;
+        SF_EACH_ITEM (given, rules) {
+            const struct sf_json *rule = scoped(given, step->event, field->key, arena);
+
+            if (rule)
+                sf_map_put(found, arena, sf_json_format(arena, rule, SF_JSON_COMPACT))->value =
+                    (void *)rule;
+        }
+    }
+}
+
+/* The same rule for every item of the lists on its path. */
+static const struct sf_json *for_every_item(const struct sf_json *rule, struct sf_arena *arena)
+{
+    const char *key = sf_json_get(rule, "ignore") ? "ignore" : "at";
+    struct sf_str path = sf_json_get_text(rule, key);
+    struct sf_json *general = sf_json_edit(arena, rule);
+    struct sf_buf text = {0};
+    bool is_in_index = false;
+
+    if (!path.ptr || sf_str_contains(path, "\""))
+        return rule;
+    for (size_t i = 0; i < path.len; i++) {
+        if (!is_in_index || !sf_is_digit(path.ptr[i]))
+            sf_buf_putc(&text, path.ptr[i]);
+        is_in_index = path.ptr[i] == '[' || (is_in_index && sf_is_digit(path.ptr[i]));
+    }
+    sf_json_set_text(arena, general, key, sf_buf_finish(&text, arena));
+    return general;
+}
+
+/* Rules that differ only in an index become one. */
+static const struct sf_json *fold(const struct sf_map *found, struct sf_arena *arena)
+{
+    struct sf_json *rules = sf_json_array(arena);
+    struct sf_map folded = {0};
+
+    SF_EACH (entry, found) {
+        const struct sf_json *general = for_every_item(entry->value, arena);
+        struct sf_map_entry *like =
+            sf_map_put(&folded, arena, sf_json_format(arena, general, SF_JSON_COMPACT));
+
+        like->value = like->value ? (void *)general : entry->value;
+    }
+    SF_EACH (entry, &folded)
+        sf_json_push(arena, rules, entry->value);
+    return rules;
+}
+
+static const struct sf_json *find_rules(const struct aligned *aligned, struct sf_arena *arena)
+{
+    struct sf_map found = {0};
+
+    SF_EACH (pair, &aligned->pairs) {
+        const struct sf_step *one = &aligned->sides[0].items[pair->left];
+        const struct sf_step *other = &aligned->sides[1].items[pair->right];
+
+        SF_EACH_MEMBER (field, one->fields)
+            if (sf_str_equal(one->label, other->label))
+                propose_for_field(&found, one, field, sf_json_find(other->fields, field->key),
+                                  arena);
+    }
+    return fold(&found, arena);
+}
+
+static void note_pair(sf_word_list *remaining, const struct sf_step *one,
+                      const struct sf_step *other, struct sf_arena *arena)
+{
+    sf_difference_list differences = sf_differences(arena, one->fields, other->fields, SIZE_MAX);
+
+    if (!sf_str_equal(one->label, other->label)) {
+        SF_PUSH(arena, remaining,
+                sf_arena_printf(arena, "%s %s against %s", one->type, sf_show(one->label).text,
+                                sf_show(other->label).text));
+        return;
+    }
+    SF_EACH (difference, &differences) {
+        struct sf_excerpts excerpts = sf_difference_excerpts(arena, difference);
+
+        SF_PUSH(arena, remaining,
+                sf_arena_printf(arena, "%s %s, %s: %s against %s", one->type,
+                                sf_show(one->label).text, difference->path.ptr,
+                                excerpts.expected.ptr, excerpts.actual.ptr));
+    }
+}
+
+static sf_word_list find_remaining(struct aligned *aligned, struct sf_arena *arena)
+{
+    static const char *const ordinals[] = {"first", "second"};
+    sf_word_list remaining = {0};
+    size_t at[2] = {0, 0};
+
+    SF_PUSH(arena, &aligned->pairs,
+            (struct sf_pair){aligned->sides[0].count, aligned->sides[1].count});
+    SF_EACH (pair, &aligned->pairs) {
+        const size_t next[2] = {pair->left, pair->right};
+
+        for (int side = 0; side < 2; side++) {
+            for (; at[side] < next[side]; at[side]++) {
+                const struct sf_step *step = &aligned->sides[side].items[at[side]];
+
+                SF_PUSH(arena, &remaining,
+                        sf_arena_printf(arena, "%s %s is only in the %s run", step->type,
+                                        sf_show(step->label).text, ordinals[side]));
+            }
+        }
+        if (at[0] < aligned->sides[0].count)
+            note_pair(&remaining, &aligned->sides[0].items[at[0]++],
+                      &aligned->sides[1].items[at[1]++], arena);
+    }
+    return remaining;
+}
+
+static int try_order(const struct sf_recording runs[2], struct proposal *proposal,
+                     struct sf_arena *arena, struct sf_err *err)
+{
+    struct sf_noise noise = SF_NOISE_DEFAULTS;
+    int rc = sf_noise_open(&noise, NULL, err);
+    struct aligned aligned = align(runs, &noise, proposal->order, arena);
+
+    proposal->rules = find_rules(&aligned, arena);
+    SF_EACH_ITEM (rule, proposal->rules)
+        if (rc == 0)
+            rc = sf_noise_add(&noise, rule, err);
+    if (rc == 0) {
+        aligned = align(runs, &noise, proposal->order, arena);
+        proposal->remaining = find_remaining(&aligned, arena);
+    }
+    sf_noise_release(&noise);
+    return rc;
+}
+
+static bool is_better(const struct proposal *one, const struct proposal *other)
+{
+    if (one->remaining.count != other->remaining.count)
+        return one->remaining.count < other->remaining.count;
+    return sf_json_count(one->rules) < sf_json_count(other->rules);
+}
+
+int propose(const struct sf_recording runs[2], struct proposal *best, struct sf_arena *arena,
+            struct sf_err *err)
+{
+    int strictest = sf_recording_is_proxied(&runs[0]) ? SF_ORDER_ANY : SF_ORDER_STRICT;
+
+    for (int order = strictest; order <= SF_ORDER_ANY; order++) {
+        struct proposal proposal = {.order = (enum sf_order)order};
+
+        if (try_order(runs, &proposal, arena, err) < 0)
+            return -1;
+        if (order == strictest || is_better(&proposal, best))
+            *best = proposal;
+    }
+    if ((int)best->order == strictest)
+        best->order = SF_ORDER_UNSET;
+    return 0;
+}

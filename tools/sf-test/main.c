@@ -1,0 +1,132 @@
+/* sf-test: replay a folder of bundles as a test suite. */
+#include <unistd.h>
+
+#include "base/file.h"
+#include "report.h"
+#include "session/entrypoint.h"
+#include "session/replay_command.h"
+
+static const char *const format_names[] = {"json", "text", "tap", "junit", NULL};
+static const struct form *const forms[] = {&json_form, &text_form, &tap_form, &junit_form};
+
+struct job {
+    struct sf_cli *cli;
+    struct suite suite;
+    const struct sf_passed_option *passed;
+    const struct form *form;
+    int format;
+    bool wants_text;
+    const char *junit_path;
+    int64_t jobs;
+    double timeout;
+};
+
+static int report_test(void *context, const struct test *test, struct sf_err *err)
+{
+    struct job *job = context;
+
+    if (job->form->put_test)
+        job->form->put_test(&job->cli->out.buf, &job->suite, test);
+    return sf_output_flush(&job->cli->out, err);
+}
+
+static int gather(struct job *job, struct sf_err *err)
+{
+    struct sf_cli *cli = job->cli;
+    const char *entrypoint = sf_passed_value(job->passed, "entrypoint");
+    const char *timeout = sf_arena_printf(&cli->arena, "--timeout=%g", job->timeout);
+    struct sf_warner warner = sf_cli_warner(cli);
+
+    if (!cli->operands.count)
+        return sf_usage(err, "name a folder of bundles; an agent's command goes after --");
+    if (!entrypoint == !cli->command.count)
+        return sf_usage(err, "name the agent with --entrypoint MODULE:FUNCTION or -- COMMAND");
+    if (entrypoint && sf_entrypoint_check(entrypoint, err) < 0)
+        return -1;
+    SF_EACH (path, &cli->operands) {
+        size_t before = job->suite.tests.count;
+
+        if (suite_find(&job->suite, *path, &warner, err) < 0)
+            return -1;
+        if (job->suite.tests.count == before)
+            return sf_fail(err, "no_runs", "%s holds no bundle, so nothing would be tested", *path);
+    }
+    SF_EACH (test, &job->suite.tests)
+        test->command =
+            sf_replay_command(&cli->arena, &(sf_word_list){.items = &timeout, .count = 1},
+                              job->passed, test->bundle, &cli->command);
+    return 0;
+}
+
+static int save_junit(const struct job *job, struct sf_err *err)
+{
+    struct sf_arena *arena = &job->cli->arena;
+    struct sf_buf text = {0};
+
+    if (sf_folder_make(sf_path_folder(arena, job->junit_path), err) < 0)
+        return -1;
+    junit_form.put_end(&text, &job->suite);
+    return sf_file_replace(job->junit_path, sf_buf_finish(&text, arena), err);
+}
+
+static int run(struct job *job, struct sf_err *err)
+{
+    struct suite *suite = &job->suite;
+    size_t jobs = (size_t)(job->jobs ? job->jobs : SF_MAX(sysconf(_SC_NPROCESSORS_ONLN), 1));
+
+    job->form = job->wants_text && !job->format ? &text_form : forms[job->format];
+    if (gather(job, err) < 0 || suite_run(suite, jobs, report_test, job, err) < 0)
+        return -1;
+    if (job->form->put_end)
+        job->form->put_end(&job->cli->out.buf, suite);
+    if (job->junit_path && save_junit(job, err) < 0)
+        return -1;
+    return suite_count(suite, PASSED) == suite->tests.count ? SF_EXIT_OK : SF_EXIT_NO;
+}
+
+int main(int argc, char **argv)
+{
+    struct job job = {.timeout = 120};
+    const struct sf_option own[] = {
+        {"text", NULL, "a report for people", .flag = &job.wants_text},
+        {"format", "json|text|tap|junit", "the form of the report", .choice = &job.format,
+         .choices = format_names},
+        {"junit", "FILE", "also write JUnit XML there", .text = &job.junit_path},
+        {"jobs", "N", "how many run at once; by default one for each core", 'j',
+         .count = &job.jobs},
+        {"timeout", "SECONDS", "then end an agent; 120 by default, and 0 for never",
+         .number = &job.timeout},
+        {0},
+    };
+    struct sf_passed_option passed[] = {
+        SF_PASSED_OPTIONS,
+        {.name = "no-rules", NULL, "do not read that file"},
+        {.name = "proxy", NULL, "catch model calls even where a recording has none"},
+        {.name = "update", NULL, "rewrite each bundle to what the agent does now"},
+        {.name = "stub", "TOOL=JQ", "compute a new call's response from its arguments"},
+        {.name = "system", "SYSTEM", "where further answers come from"},
+        {.name = "keep-replies",
+         NULL,
+         "give a changed model request the reply that the old one got"},
+        {.name = "live-llm", "MODEL|all", "ask this model for real"},
+        {0},
+    };
+    struct sf_cli cli = {
+        .name = "sf-test",
+        .usage = "FOLDER... [OPTION...] (--entrypoint MODULE:FUNCTION | -- COMMAND...)",
+        .summary =
+            "Replay every bundle in the folders, each with its own input and its NAME.expect.json.",
+        .example =
+            "sf-test tests/agent --text -- python3 agent.py\n"
+            "sf-test tests/agent --text --update --stub 'escalate={ok:true}' -- python3 agent.py",
+        .takes_command = true,
+    };
+    struct sf_err err = {0};
+
+    cli.options = sf_with_passed_options(&cli.arena, own, passed);
+    job.cli = &cli;
+    job.passed = passed;
+    job.suite.arena = &cli.arena;
+    return sf_cli_finish(&cli, sf_cli_parse(&cli, argc, argv, &err) < 0 ? -1 : run(&job, &err),
+                         &err);
+}
