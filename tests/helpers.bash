@@ -134,3 +134,44 @@ python_agent() {
 kinds() {
     jq -rs 'map(.type) | join(" ")' "$1/events.jsonl"
 }
+
+# with_model SCRIPT COMMAND...: see with_model.py.
+with_model() {
+    python3 "$ROOT/tests/with_model.py" "$@"
+}
+
+# model_agent NAME: like python_agent, for one that asks a model. No request can leave loopback.
+model_agent() {
+    export PYTHONPATH=$ROOT/tests/clients PYTHONDONTWRITEBYTECODE=1
+    export OPENAI_BASE_URL=http://127.0.0.1:9/v1 ANTHROPIC_BASE_URL=http://127.0.0.1:9
+    unset OPENAI_API_BASE ANTHROPIC_API_URL ANTHROPIC_API_BASE
+    { echo 'from model_client import *' && cat; } | python_agent "$1"
+}
+
+# asked TEXT REPLY: a model call and its response.
+asked() {
+    jq -cn --arg text "$1" --arg reply "$2" \
+        '{type: "llm_request", model: "m", input: {messages: [{role: "user", content: $text}]}},
+         {type: "llm_response", model: "m", output: $reply}'
+}
+
+# sealed NAME EVENT...: a whole run of those events, as NAME.sftrace.
+sealed() {
+    local name=$1
+    shift
+    whole_run "$@" | sf-hash --seal "$name.sftrace" >/dev/null 2>&1
+}
+
+# replayed STATUS EVENTS OPTION...: hold those events to run.sftrace. $output is then the verdict.
+replayed() {
+    local wanted=$1 events=$2
+    shift 2
+    sf_run "$wanted" sf-replay run.sftrace "$@" < <(whole_run "$events")
+    answers=$output
+    output=$(tail -n 1 <<<"$output")
+}
+
+# joined LINE...
+joined() {
+    printf '%s\n' "$@"
+}

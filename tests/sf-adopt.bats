@@ -1,0 +1,116 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets $stderr
+
+load helpers
+
+# said PROMPT OUTPUT: a model call as an export has it.
+said() {
+    jq -cn --arg prompt "$1" --argjson output "$2" \
+        '{type: "llm_request", model: "small-1-2026-01-01", input: [{type: "system", content: $prompt}, {type: "human", content: "Weather?"}]},
+         {type: "llm_response", output: $output, prompt_tokens: 7, completion_tokens: 2}'
+}
+
+ASKS='{"generations":[[{"message":{"kwargs":{"content":"","tool_calls":[
+    {"name":"weather","args":{"city":"Oslo"},"id":"c1"},{"name":"weather","args":{"city":"Rome"},"id":"c2"}]}}}]]}'
+
+trip() {
+    sealed trace "$(said "You help." "$ASKS")" "$(called weather '{"city":"Rome"}' '"sun"')" \
+        "$(called weather '{"city":"Oslo"}' '"rain"')" "$(said "You help." '[{"role":"assistant","content":"Go to Rome."}]')"
+    model_agent agent <<'PY'
+def weather(city, unit="C"):
+    effect()
+if not os.environ.get("UNHOOKED"):
+    weather = trace_tool(weather)
+
+def main(question):
+    tool = (lambda city: weather("Bergen")) if os.environ.get("ASTRAY") else weather
+    answer = loop(question, {"weather": tool})
+    return ask("More?") if os.environ.get("AGAIN") else {"answer": answer}
+PY
+}
+
+ADOPT=(sf-adopt trace.sftrace -o run.sftrace -e agent:main)
+
+@test "an adopted run replays strictly, with its parallel tools in either order, and nothing runs" {
+    trip
+    sf_run 0 with_model '"live"' "${ADOPT[@]}"
+    gives '.[0].liberties | map(.code) | unique' \
+        '["converted","default_filled_in","input_guessed","model_name","order","output","reply_by_position"]'
+    same "$(cat heads.json)" "[]"
+    sf validate run.sftrace --verify-integrity
+    same "$(sf-calls run.sftrace | jq -c 'select(.kind == "tool") | [.input.city, .output]' | xargs)" '[Oslo,rain] [Rome,sun]'
+    same "$(tail -n 1 run.sftrace/events.jsonl | jq -c .output)" '{"answer":"Go to Rome."}'
+    sf_run 0 sf-replay run.sftrace --order strict -e agent:main
+    BACKWARDS=1 sf_run 0 sf-replay run.sftrace --order strict -e agent:main
+    effects 0
+}
+
+@test "it stops with the reason, and writes nothing" {
+    trip
+    ASTRAY=1 sf_run 1 "${ADOPT[@]}"
+    gives '.[0].code' '"other_tool"'
+    has "$stderr" "the agent calls 'weather' with {\"city\":\"Bergen\",\"unit\":\"C\"}, but in this turn the trace has 'weather' with {\"city\":\"Rome\"}"
+    AGAIN=1 sf_run 1 "${ADOPT[@]}"
+    gives '.[0].code' '"no_reply"'
+    UNHOOKED=1 sf_run 1 "${ADOPT[@]}"
+    gives '.[0].code' '"unhooked_tools"'
+    sf_run 1 sf-adopt trace.sftrace -o run.sftrace -- false
+    gives '.[0].code' '"agent_failed"'
+    sf_run 1 sf-adopt trace.sftrace -o run.sftrace -- true
+    gives '.[0].code' '"no_calls"'
+    sf_run 2 sf-adopt trace.sftrace -- true
+    effects 0
+    [ ! -e run.sftrace ]
+}
+
+@test "a trace without message content has no reply to give" {
+    trip
+    sealed mute "$(said "You help." null)"
+    sf_run 1 sf adopt mute.sftrace -o run.sftrace -e agent:main
+    has "$output" "may have been made without message content"
+}
+
+@test "a reply goes to the role that asks, and a role's replies do not go to another" {
+    sealed trace "$(role Poet)" "$(said "You rhyme." '"a poem"')" "$(role Critic)" "$(said "You judge." '"a verdict"')"
+    model_agent agent <<<'print([loop("Go", {}, prompt) for prompt in sys.argv[1:]])'
+    sf_run 0 sf-adopt trace.sftrace -o run.sftrace -- python3 agent.py "You judge." "You rhyme."
+    has "$stderr" "['a verdict', 'a poem']"
+    sf_run 1 sf-adopt trace.sftrace -o twice.sftrace -- python3 agent.py "You rhyme." "You rhyme."
+    has "$stderr" "no further reply for that role"
+    sf_run 0 sf adopt trace.sftrace -o once.sftrace -- python3 agent.py "You sing."
+    has "$output" "another system prompt: You [-rhyme"
+    has "$output" "never made the trace's call of llm"
+}
+
+@test "replies in the shapes that exports use become those of each API, streamed or not" {
+    local shapes=(
+        '{"content":[{"type":"thinking","thinking":"hm"},{"type":"text","text":"Hi"},{"type":"tool_use","id":"1","name":"t","input":{"a":1}}]}'
+        '{"content":{"role":"model","parts":[{"text":"Hi"},{"function_call":{"name":"t","args":{"a":1}}}]}}'
+        '{"role":"assistant","content":"Hi","additional_kwargs":{"tool_calls":[{"id":"1","function":{"name":"t","arguments":"{\"a\":1}"}}]}}'
+        '[{"role":"assistant","parts":[{"type":"text","content":"Hi"},{"type":"tool_call","name":"t","arguments":{"a":1}}]}]'
+    )
+    sealed trace "$(for shape in "${shapes[@]}"; do said "" "$shape"; done)"
+    model_agent agent <<'PY'
+for path, stream in ("/chat/completions", False), ("/responses", False), ("/v1/messages", False), ("/v1/messages", True):
+    print(send(path, request("Hi", stream=stream)).read()[:20])
+PY
+    sf_run 0 sf-adopt trace.sftrace -o run.sftrace --hooked t -- python3 agent.py
+    has "$stderr" "event: message_start"
+    sf_run 0 sf-calls run.sftrace
+    gives '.[0].output | [(.choices[0].message | .content, .tool_calls[0].function), .usage.total_tokens]' '["Hi",{"name":"t","arguments":"{\"a\":1}"},9]'
+    gives '.[1].output.output | [.[0].content[0].text, .[1].name, .[1].arguments]' '["Hi","t","{\"a\":1}"]'
+    gives '.[2:] | map(.output | [.content[0].text, .content[1].input, .stop_reason]) | unique' '[["Hi",{"a":1},"tool_use"]]'
+    sf_run 0 sf-replay run.sftrace --allow-live-tool t -- python3 agent.py
+}
+
+@test "a run that failed in production is adopted as a failed run" {
+    printf '%s\n' '{"type":"run_start","input":"go"}' '{"type":"tool_call","name":"t","input":"x"}' \
+        '{"type":"tool_result","name":"t","status":"error","output":{"error_type":"KeyError","message":"x"}}' \
+        '{"type":"error","error_type":"KeyError","message":"x"}' '{"type":"run_end","run_status":"failed"}' |
+        sf-hash --seal trace.sftrace
+    model_agent agent <<<'main = lambda given: trace_tool(lambda key: effect(), name="t")("x")'
+    sf_run 0 "${ADOPT[@]}"
+    sf_run 0 sf-replay run.sftrace -e agent:main
+    gives '.[0].verdict' '"reproduced_failure"'
+    effects 0
+}

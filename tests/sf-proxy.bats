@@ -1,0 +1,229 @@
+#!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets $stderr
+
+load helpers
+
+RECORD=(sf record --proxy -o run.sftrace -- python3 agent.py)
+REPLAY=(sf-replay run.sftrace -- python3 agent.py)
+
+@test "a call goes to the user's own base URL, is saved without credentials, and replays with no upstream" {
+    model_agent agent <<<'print(ask("Hello"), ask("Hello"), send("/v1/messages?beta=true", request("Hi")).status)'
+    sf_run 0 with_model 'f"reply {number}"' "${RECORD[@]}"
+    same "$output" "reply 1 reply 2 200"
+    same "$(jq -c 'map(.path), .[0].Authorization' heads.json | xargs)" \
+        '[/gateway/v1/chat/completions,/gateway/v1/chat/completions,/gateway/v1/messages?beta=true] Bearer k3y-0f-the-user'
+    sf_run 1 grep -r -e k3y-0f -e 0fc00k1e5 -e 7c1e99d0a4b2 -e 127.0.0.1 run.sftrace
+    same "$(jq -c 'select(.type == "llm_response") | .total_tokens' run.sftrace/events.jsonl | xargs)" "12 12 12"
+    sf validate run.sftrace --verify-integrity
+
+    sf_run 0 with_model '"live"' "${REPLAY[@]}"
+    gives '.[0] | [.verdict, .rules.order]' '["matched","any"]'
+    same "$(cat heads.json)" "[]"
+}
+
+@test "a miss is a 400 that is not retried, and fails the replay though the agent swallows it" {
+    model_agent agent <<'PY'
+response = send("/chat/completions", request(os.environ.get("TEXT", "Plan the day.")))
+print(response.status, response.getheader("x-should-retry"), response.read(), file=sys.stderr)
+PY
+    with_model '"ok"' "${RECORD[@]}"
+    TEXT="Skip the day." sf_run 1 "${REPLAY[@]}"
+    gives '.[0] | [.code, .miss, .path]' '["input_mismatch","changed",".messages[0].content"]'
+    has "$stderr" '400 false b'"'"'{"type":"error","error":{"type":"sf_error","message":"sf: call #1'
+}
+
+@test "each kind of stream is saved as the response that it adds up to, and replayed as a stream" {
+    model_agent agent <<'PY'
+for path in "/chat/completions", "/responses", "/v1/messages":
+    send(path, request("Hi")).read()
+    response = send(path, request("Hi", stream=True, stream_options={"include_usage": True}))
+    print(response.getheader("content-type").split(";")[0], response.read().split(b"\n\n")[-2][:22])
+PY
+    sf_run 0 with_model '["Blåbær 🫐 og", call("look", at="å"), call("look")]' "${RECORD[@]}"
+    has "$output" "text/event-stream b'data: [DONE]'"
+    sf_run 0 sf-calls run.sftrace
+    gives 'map(.output | del(.. | objects | (.id, .call_id, .created, .created_at))) | [.[0] == .[1], .[2] == .[3], .[4] == .[5]]' \
+        '[true,true,true]'
+    sf_run 0 sf-replay run.sftrace --allow-live-tool look -- python3 agent.py
+    gives '.[0].verdict' '"matched"'
+}
+
+@test "a stream is passed on as it arrives" {
+    model_agent agent <<'PY'
+response = send("/chat/completions", request("Hi", stream=True))
+response.readline()
+open("seen", "w").close()
+print(b"[DONE]" in response.read())
+PY
+    sf_run 0 with_model 'Cut("Hello", 1, Appears("seen"))' "${RECORD[@]}"
+    same "$output" True
+}
+
+@test "a stream that is cut off is recorded as failed, and cut off again in the replay" {
+    model_agent agent <<'PY'
+for path in "/chat/completions", "/responses", "/v1/messages":
+    for how in "break", "close", "error":
+        try:
+            data = send(path, request(how, stream=True)).read()
+        except http.client.IncompleteRead as error:
+            data = error.partial + b"broken"
+        print([word for word in (b"abc", b"xyz", b"broken", b"overloaded") if word in data])
+PY
+    sf_run 0 with_model 'Cut("abcdefghijklxyz", 4, request["messages"][0]["content"])' "${RECORD[@]}"
+    same "$(sort -u <<<"$output" | xargs)" "[babc, bbroken] [babc, boverloaded] [babc]"
+    same "$(jq -r '.error_type // empty' run.sftrace/events.jsonl | head -n 3 | xargs)" "StreamCutOff StreamCutOff StreamError"
+    lacks "$(kinds run.sftrace)" llm_response
+    sf_run 0 "${REPLAY[@]}"
+    gives '.[0].verdict' '"matched"'
+}
+
+@test "an error replays with its status and body, no wait, and without the credential that it quoted" {
+    model_agent agent <<'PY'
+response = send("/chat/completions", request("Hi"))
+print(response.status, json.load(response)["error"]["type"], ask("Hi"))
+print("wait", response.getheader("retry-after"), response.getheader("retry-after-ms"), file=sys.stderr)
+PY
+    sf_run 0 with_model 'Refusal(429, "slow down, k3y-0f-the-user", {"retry-after": "30"}) if number == 1 else "ok"' "${RECORD[@]}"
+    has "$stderr" "wait 30 None"
+    sf_run 1 grep -r k3y-0f run.sftrace
+    sf_run 0 "${REPLAY[@]}"
+    has "$stderr" "429 refused ok"
+    has "$stderr" "wait None 1"
+}
+
+@test "an upstream that is down is a 502, and a client that gives up leaves a failed call" {
+    model_agent agent <<<'print(send("/chat/completions", request("Hi")).status)'
+    sf_run 0 "${RECORD[@]}"
+    same "$output" 502
+    has "$(cat run.sftrace/events.jsonl)" UpstreamUnreachable
+
+    rm -r run.sftrace
+    model_agent agent <<<'send("/chat/completions", request("Hi"), timeout=0.3)'
+    sf_run 0 with_model 'Appears("never").wait(20)' "${RECORD[@]}"
+    has "$(cat run.sftrace/events.jsonl)" ClientGaveUp
+}
+
+@test "TLS is verified, against the user's own authorities too" {
+    openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=model \
+        -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem 2>/dev/null
+    cat key.pem certificate.pem >both.pem
+    export MODEL_CERTIFICATE=both.pem
+    model_agent agent <<<'print(ask("Hi"))'
+    sf_run 0 with_model '"ok"' "${RECORD[@]}"
+    has "$stderr" "502 the openai upstream failed: SSL certificate problem"
+    same "$(cat heads.json)" "[]"
+    rm -r run.sftrace
+    SSL_CERT_FILE=certificate.pem sf_run 0 with_model '"ok"' "${RECORD[@]}"
+    same "$output" ok
+}
+
+@test "only this run's path on loopback is served, and a request cannot choose the upstream" {
+    model_agent agent <<'PY'
+url = urlsplit(os.environ["OPENAI_BASE_URL"])
+def status(target, **headers):
+    connection = http.client.HTTPConnection(url.netloc)
+    connection.request("POST", target, json.dumps(request("Hi")), headers)
+    return connection.getresponse().status
+print(url.hostname, status("/v1/chat/completions"), status("/" + "0" * 32 + "/0/v1/chat/completions"),
+      status(url.path + "/../../chat/completions"), status(url.path + "@127.0.0.1:9/chat/completions"),
+      status("http://127.0.0.1:9" + url.path + "/chat/completions", Host="127.0.0.1:9"))
+print(url.path, file=open("paths", "a"))
+PY
+    sf_run 0 with_model '"ok"' "${RECORD[@]}"
+    same "$output" "127.0.0.1 404 404 404 404 200"
+    same "$(jq length heads.json)" 1
+    sf_run 0 "${REPLAY[@]}"
+    same "$(sort -u paths | wc -l)" 2
+}
+
+@test "a request that cannot be recorded fails the session, and says why" {
+    model_agent agent <<<'print(send("/audio/transcriptions", "--boundary").status)'
+    sf_run 2 with_model '"ok"' "${RECORD[@]}"
+    has "$stderr" "cannot record or replay the request to /v1/audio/transcriptions: its body is not a JSON object"
+    same "$(cat heads.json)" "[]"
+}
+
+REFUNDS='call("refund", amount=5) if len(request["messages"]) == 2 else "Done."'
+
+refund_agent() {
+    model_agent agent <<'PY'
+def refund(amount):
+    effect()
+if os.environ.get("HOOK"):
+    refund = trace_tool(refund)
+print(loop("Refund me", {"refund": refund}))
+PY
+}
+
+@test "a replay whose replies ask for a tool with no hook is refused before it starts" {
+    refund_agent
+    with_model "$REFUNDS" "${RECORD[@]}"
+    sf_run 1 "${REPLAY[@]}"
+    gives . '[{"sf_error":"unhooked_tools"}]'
+    has "$stderr" "would run them for real: refund. Give each a hook"
+    sf_run 1 sf-replay run.sftrace --update -- python3 agent.py
+    gives '.[0].code' '"unhooked_tools"'
+    effects 1
+    sf_run 0 sf-replay run.sftrace --allow-live-tool refund -- python3 agent.py
+    effects 2
+}
+
+@test "a hooked tool does not run, not even with --allow-live-tool all, nor once its hook is gone" {
+    refund_agent
+    HOOK=1 with_model "$REFUNDS" "${RECORD[@]}"
+    HOOK=1 sf_run 0 sf-replay run.sftrace --allow-live-tool all -- python3 agent.py
+    sf_run 1 "${REPLAY[@]}"
+    gives '.[0].code' '"unhooked_tools"'
+    effects 1
+}
+
+@test "a model call that a hook and the proxy both see is recorded once" {
+    model_agent agent <<'PY'
+from concurrent.futures import ThreadPoolExecutor
+def hooked(text):
+    return llm_request(model="small-1", input=request(text), call=lambda: ask(text))
+print(list(ThreadPoolExecutor().map(hooked, "abc")), ask("d"))
+PY
+    with_model 'request["messages"][0]["content"]' "${RECORD[@]}"
+    same "$(jq .totals.llm_calls run.sftrace/manifest.json)" 4
+    sf_run 0 "${REPLAY[@]}"
+    gives '.[0] | [.verdict, .calls.substituted]' '["matched",4]'
+}
+
+@test "a model call that a hooked tool made is not left over, and the verdict counts it" {
+    model_agent agent <<<'print(trace_tool(lambda: ask("inner"), name="expert")(), ask("outer"))'
+    with_model '"ok"' "${RECORD[@]}"
+    sf_run 0 "${REPLAY[@]}"
+    gives '.[0] | [.verdict, .rules.passed_over]' '["matched",1]'
+}
+
+@test "--fail makes a model call an HTTP error that is not retried" {
+    model_agent agent <<<'print(ask("Hi"))'
+    with_model '"ok"' "${RECORD[@]}"
+    sf_run 1 sf-replay run.sftrace --fail '1=RateLimitError:too many' -- python3 agent.py
+    has "$stderr" "RuntimeError: 429 too many"
+}
+
+@test "the agent's status and signal come through, and a missing command is an error" {
+    model_agent agent </dev/null
+    sf_run 0 sf record --proxy -o a.sftrace -- sh -c 'exit 3'
+    has "$stderr" ExitStatus3
+    # shellcheck disable=SC2016 # for the agent
+    sf_run 0 sf record --proxy -o b.sftrace -- sh -c 'kill -TERM $$'
+    has "$stderr" Signal15
+    sf_run 1 sf record --proxy --timeout 0.3 -o c.sftrace -- sleep 30
+    sf_run 2 sf record --proxy -o d.sftrace -- no-such-agent
+    has "$stderr" "cannot run no-such-agent"
+    [ ! -e d.sftrace ]
+    OPENAI_BASE_URL=file:///etc sf_run 2 sf record --proxy -o d.sftrace -- true
+    has "$stderr" "OPENAI_BASE_URL must start with http"
+    sf_run 2 sf-proxy -- true
+    has "$stderr" "use sf record --proxy"
+}
+
+@test "a proxied recording is not replayed around a block, where it would reach the real model" {
+    model_agent agent <<<'ask("Hi")'
+    with_model '"ok"' "${RECORD[@]}"
+    sf_run 2 sf-replay run.sftrace --serve </dev/null
+    has "$stderr" "recorded through the proxy"
+}
