@@ -20,6 +20,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 
 # How far clang's analyzer follows each function. Its own default, 225000, takes four times as long.
 ANALYZER_NODES ?= 30000
+FUZZ_SECONDS ?= 600
 
 PROGRAM_FOLDERS := $(filter-out $(if $(filter 0,$(PROXY)),tools/sf-proxy),sf $(patsubst %/,%,$(wildcard sf-*/ tools/sf-*/)))
 PROGRAMS := $(addprefix $(BUILD)/bin/,$(notdir $(PROGRAM_FOLDERS)))
@@ -40,7 +41,7 @@ LINK = $(CC) $(SF_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(SF_LDLIBS) $(LDLIBS)
 SUBMAKE = $(MAKE) --no-print-directory -s -j$(shell getconf _NPROCESSORS_ONLN)
 WITH_PROGRAMS = SF_BIN='$(abspath $(BUILD))/bin' PATH='$(abspath $(BUILD))/bin':"$$PATH"
 
-.PHONY: all unit demo test test-sanitize test-portable test-arm64 test-interop test-pages test-spark lint format bench clean help
+.PHONY: all unit demo test test-sanitize test-portable test-arm64 test-interop test-pages test-spark fuzz lint format bench clean help
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -121,6 +122,10 @@ test-spark: ## the recipe for Apache Spark, on PySpark in local mode
 	@scripts/packages build test venv spark
 	@$(SUBMAKE) all
 	@$(WITH_PROGRAMS) tests/spark/run '$(BUILD)'
+
+fuzz: ## libFuzzer on every parser, for FUZZ_SECONDS=600 each
+	@scripts/packages build fuzz
+	@tests/fuzz/run '$(BUILD)' $(FUZZ_SECONDS)
 
 lint: ## formatters in check mode, linters and type checkers
 	@scripts/packages build test lint venv

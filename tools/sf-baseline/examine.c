@@ -72,14 +72,6 @@ static int close_run(void *context, struct sf_run *run, struct sf_err *err)
     return sf_issues_fail(&exam->issues, NULL, err);
 }
 
-static void release_run(void *context, struct sf_run *run)
-{
-    struct examination *exam = context;
-
-    (void)run;
-    sf_integrity_release(&exam->integrity);
-}
-
 int examine(struct examined *result, struct sf_arena *arena, const char *path,
             struct sf_warner warner, struct sf_err *err)
 {
@@ -89,7 +81,6 @@ int examine(struct examined *result, struct sf_arena *arena, const char *path,
         .open = open_run,
         .event = take_event,
         .close = close_run,
-        .release = release_run,
         .warner = warner,
         .checks_totals = true,
         .is_stepfork_strict = true,
@@ -100,7 +91,7 @@ int examine(struct examined *result, struct sf_arena *arena, const char *path,
         return sf_invalid(err, "invalid_path",
                           "%s is no bundle; sf hash --seal makes one from a stream", path);
 
-    int rc = sf_read_bundle(path, &handler, err);
+    int rc = sf_read_source(path, &handler, err);
     sf_redactor_release(&exam.redactor);
     sf_arena_release(&exam.issues.arena);
     return rc < 0 ? sf_err_at(err, path, 0) : 0;

@@ -110,7 +110,6 @@ static void release_run(void *context, struct sf_run *run)
     struct run_state *state = run->state;
 
     (void)context;
-    sf_integrity_release(&state->integrity);
     sf_redactor_release(&state->redactor);
     sf_arena_release(&state->issues.arena);
     sf_arena_release(&state->report.tally.arena);
