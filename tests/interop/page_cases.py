@@ -244,6 +244,12 @@ def test_a_diff_opens_at_the_first_difference_with_its_words_marked(view):
     assert view("diff", before, before).title() == "Runs are equivalent"
 
 
+def test_a_changed_line_end_can_be_seen(view):
+    before = save("before.jsonl", *tool("t", 1, "a\nb"))
+    page = view("diff", before, save("after.jsonl", *tool("t", 1, "a\r\nb\n")), status=1)
+    expect(page.locator("ins")).to_have_text(["\\r", "↵"])
+
+
 def test_a_diff_steps_through_its_differences(view):
     shared = tool("b", 2, 2)
     before = save("before.jsonl", *tool("a", 1, 1), *shared)

@@ -3,7 +3,7 @@
 
 const SIDES = ["baseline", "candidate"];
 const TONES = { added: "good", removed: "bad", changed: "warn", unchanged: "" };
-const CONTEXT = 300; // shared characters that stay in view on either side of a change
+const CONTEXT = 150; // shared characters that stay in view on either side of a change
 
 function sides(draw) {
   return h("div", { class: "sides" }, SIDES.map((side) => h("div", { class: side }, draw(side))));
@@ -17,6 +17,11 @@ function sharedText(text) {
   return [text.slice(0, CONTEXT), button, text.slice(-CONTEXT)];
 }
 
+// A change may be nothing but a line end.
+function withLineEnds(text) {
+  return text.replaceAll("\r", "\\r").replaceAll("\n", "↵\n");
+}
+
 function isAbsent(item, side) {
   return item.kind === (side === "baseline" ? "added" : "removed");
 }
@@ -25,7 +30,7 @@ function drawChange(change) {
   const drawSide = (side) => {
     if (isAbsent(change, side)) return h("p", { class: "muted" }, "absent");
     const tag = side === "baseline" ? "del" : "ins";
-    return h("pre", {}, change[side].map((piece, at) => (at % 2 ? h(tag, {}, piece) : sharedText(piece))));
+    return h("pre", {}, change[side].map((piece, at) => (at % 2 ? h(tag, {}, withLineEnds(piece)) : sharedText(piece))));
   };
   return h("div", { class: "change" }, h("h4", {}, change.path), sides(drawSide));
 }
