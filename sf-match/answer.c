@@ -27,6 +27,18 @@ static void forget(struct run *run)
     *run = (struct run){0};
 }
 
+/* A model writes arguments as JSON text. A tool whose recorded input is a string keeps it as one. */
+static const struct sf_json *arguments_in(const struct job *job, struct sf_str tool,
+                                          const struct sf_json *given, struct sf_arena *scratch)
+{
+    const struct sf_json *spec = sf_json_find(sf_json_get(job->matcher->system, "tools"), tool);
+    const struct sf_json *known = sf_json_dig(spec, "behavior.argument_profiles");
+    const struct sf_json *decoded = sf_arguments_of_request(scratch, given);
+    bool takes_text = sf_json_count(known) == 1 && sf_json_get(known, "input");
+
+    return takes_text && !sf_json_get(decoded, "input") ? sf_arguments_of(scratch, given) : decoded;
+}
+
 static int answer(struct job *job, const struct sf_json *record, struct sf_arena *scratch,
                   struct sf_err *err)
 {
@@ -48,7 +60,7 @@ static int answer(struct job *job, const struct sf_json *record, struct sf_arena
             sf_describe_record(record));
 
     const struct sf_json *arguments =
-        sf_redact(&job->run->redactor, scratch, sf_arguments_of(scratch, input));
+        sf_redact(&job->run->redactor, scratch, type == SF_TOOL_CALL ? sf_arguments_of(scratch, input) : arguments_in(job, tool, input, scratch));
     const struct sf_json *result =
         sf_matcher_answer(job->matcher, &job->run->timeline, scratch, tool, arguments, err);
     struct sf_str reason = sf_json_get_text(result, "reason");

@@ -30,6 +30,7 @@ int main(int argc, char **argv)
     struct sf_err err = {0};
     int result = sf_cli_parse(&cli, argc, argv, &err);
 
+    matcher.warner = sf_cli_warner(&cli);
     cli.writes_stream = !wants_text;
     if (result == 0)
         result = cli.operands.count == 1 && strcmp(cli.operands.items[0], "-") != 0

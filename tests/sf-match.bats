@@ -71,3 +71,37 @@ invoices() {
     gives '.[0].response.status' '"open"'
     kill "$COPROC_PID"
 }
+
+@test "arguments may be JSON text, as a model writes them, unless the tool takes a string" {
+    whole_run "$(called find '{"id":1}' 1)" "$(called now {} 2)" "$(called parse '"{\"id\":1}"' 3)" |
+        sf-reconstruct >system.json
+    sf_run 0 sf-match system.json < <(ask find '"{\"id\": 1}"' '"{\"id\": 1"' && ask now '""' && ask parse '"{\"id\":1}"')
+    gives 'map([.arguments, .response])' '[[{"id":1},1],[{"input":"{\"id\": 1"},null],[{},2],[{"input":"{\"id\":1}"},3]]'
+}
+
+@test "a misspelt argument is a warning for --free and an error for --key, at any depth" {
+    whole_run "$(called book '{"legs":[{"date":"d"}],"note":"n"}' 1)" | sf-reconstruct >system.json
+    sf_run 0 sf-match system.json --free book.legs.date --free book.legs --key book.note </dev/null
+    same "$stderr" ""
+    for argument in ntoe legs.dtae; do
+        sf_run 0 sf-match system.json --free "book.$argument" </dev/null
+        has "$stderr" "--free book.$argument: the tool has no such argument in its examples (it has: legs, note)"
+        sf_run 2 sf-match system.json --key "book.$argument" </dev/null
+    done
+}
+
+@test "the work on very long texts is bounded, and the result says so" {
+    python3 - <<'PY'
+import json, random
+for seed, name in enumerate(["old", "new"]):
+    text = "".join(random.Random(seed).choices([chr(0x4E00 + n) for n in range(150)], k=120000))
+    call = {"type": "tool_call", "name": "t", "input": {"q": text}}
+    with open(name, "w") as file:
+        print(json.dumps(call), json.dumps({"type": "tool_result", "name": "t", "output": 1}), sep="\n", file=file)
+PY
+    sf-reconstruct old >system.json
+    sf_run 0 sf-match system.json <new
+    gives '.[0].reason | endswith("too long to compare in full")' true
+    sf_run 1 sf-diff --text old new
+    has "$output" "(too long to compare in full)"
+}

@@ -5,9 +5,13 @@ enum {
     MOST_EDITS = 3000
 };
 
+/* Text that repeats itself matches far along every diagonal, so few edits do not mean few steps. */
+static const int64_t most_steps = INT64_C(200) * 1000 * 1000;
+
 struct problem {
     const uint32_t *left, *right;
     int64_t left_count, right_count;
+    int64_t steps;
     /* For each number of edits d, how far into `left` each diagonal -d, -d+2, ... d reaches. */
     int32_t *reach[MOST_EDITS + 1];
 };
@@ -29,12 +33,14 @@ static int64_t start_of(const struct problem *p, int64_t edits, int64_t i)
 static int64_t advance(struct problem *p, int64_t edits, struct sf_arena *arena)
 {
     p->reach[edits] = SF_NEW_ARRAY(arena, int32_t, (size_t)edits + 1);
-    for (int64_t i = 0; i <= edits; i++) {
-        int64_t x = start_of(p, edits, i);
+    for (int64_t i = 0; i <= edits && p->steps < most_steps; i++) {
+        int64_t start = start_of(p, edits, i);
+        int64_t x = start;
         int64_t y = x - (2 * i - edits);
 
         for (; x < p->left_count && y < p->right_count && p->left[x] == p->right[y]; y++)
             x++;
+        p->steps += x - start;
         p->reach[edits][i] = (int32_t)x;
         if (x >= p->left_count && y >= p->right_count)
             return i;
@@ -58,7 +64,7 @@ static bool align_middle(struct problem *p, size_t offset, struct sf_arena *aren
     struct sf_arena scratch = {0};
     int64_t last = -1;
 
-    for (int64_t edits = 0; last < 0 && edits <= MOST_EDITS; edits++)
+    for (int64_t edits = 0; last < 0 && edits <= MOST_EDITS && p->steps < most_steps; edits++)
         if ((last = advance(p, edits, &scratch)) >= 0)
             trace_back(p, edits, last, offset, arena, pairs);
     sf_arena_release(&scratch);

@@ -12,12 +12,14 @@ typedef SF_VEC(struct sf_pair) sf_pair_list;
 
 /*
  * Append the positions of a longest common subsequence, in order. If the two differ in thousands
- * of places, pair only their common start and end, and return false.
+ * of places, or are very long and repetitive, pair only their common start and end, and return false.
  */
 bool sf_align(struct sf_arena *arena, const uint32_t *left, size_t left_count,
               const uint32_t *right, size_t right_count, sf_pair_list *pairs);
 
-/* The new text with [-what went-] and {+what came+} marked, and long unchanged stretches left out.
+/*
+ * The new text with [-what went-] and {+what came+} marked, and long unchanged stretches left out.
+ * If sf_align gave up, all between the first and last change is marked as one, and a note says so.
  */
 struct sf_str sf_changed_words(struct sf_arena *arena, struct sf_str before, struct sf_str after);
 

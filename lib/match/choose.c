@@ -9,6 +9,13 @@ static const char *describe_score(double similarity, double threshold, struct sf
                            threshold);
 }
 
+static const char *with_caveat(const char *reason, bool is_cut_short, struct sf_arena *scratch)
+{
+    if (!is_cut_short)
+        return reason;
+    return sf_arena_printf(scratch, "%s; the texts were too long to compare in full", reason);
+}
+
 static struct sf_choice choice_of(const struct sf_question *question, struct sf_nearest nearest,
                                   struct sf_arena *scratch)
 {
@@ -21,10 +28,7 @@ static struct sf_choice choice_of(const struct sf_question *question, struct sf_
         .is_answer = nearest.similarity >= question->threshold,
         .is_exact = sf_same_value(nearest.found->arguments, question->arguments),
         .similarity = nearest.similarity,
-        .reason =
-            nearest.is_cut_short
-                ? sf_arena_printf(scratch, "%s; the texts were too long to compare in full", score)
-                : score,
+        .reason = with_caveat(score, nearest.is_cut_short, scratch),
     };
 }
 
@@ -41,7 +45,7 @@ static struct sf_choice refuse_all(const struct sf_question *question, struct sf
 
     if (choice.is_answer)
         choice.reason =
-            sf_guard_explain(question->guard, scratch, question->arguments, nearest.found);
+with_caveat(sf_guard_explain(question->guard, scratch, question->arguments, nearest.found), nearest.is_cut_short, scratch);
     choice.is_answer = false;
     return choice;
 }
@@ -53,7 +57,7 @@ struct candidate {
 };
 
 static struct sf_choice settle(const struct sf_question *question, struct candidate best,
-                               bool is_exact, struct sf_arena *scratch)
+                               bool is_exact, bool *is_cut_short, struct sf_arena *scratch)
 {
     struct sf_choice choice = {.example = best.seen->sightings.items[0].example,
                                .is_exact = is_exact,
@@ -66,7 +70,7 @@ static struct sf_choice settle(const struct sf_question *question, struct candid
     choice.example = best.recall.sighting->example;
     choice.similarity =
         is_exact ? 1
-                 : sf_guard_similarity(question->guard, scratch, question->arguments, best.seen);
+                 : sf_guard_similarity(question->guard, scratch, question->arguments, best.seen, is_cut_short);
     choice.is_answer = choice.similarity >= question->threshold;
     choice.reason = choice.is_answer
                         ? sf_guard_explain(question->guard, scratch, question->arguments, best.seen)
@@ -88,6 +92,10 @@ struct sf_choice sf_choose_guarded(const struct sf_question *question, struct sf
         struct candidate *next = &candidates[i];
 
         next->seen = admitted.items[i];
+        /* It could be neither the best nor its rival. */
+        if (best && best->recall.sighting &&
+            sf_query_ceiling(&query, next->seen->arguments) < best->likeness - near_equal)
+            continue;
         next->recall = sf_effects_recall(question->effects, scratch, question->tool, next->seen,
                                          question->place);
         next->likeness = exact ? 1 : sf_query_similarity(&query, next->seen->arguments);
@@ -108,5 +116,8 @@ struct sf_choice sf_choose_guarded(const struct sf_question *question, struct sf
             chosen.recall =
                 (struct sf_recall){.why_not = "near-equal candidates disagree about the response"};
     }
-    return settle(question, chosen, exact != NULL, scratch);
+
+    struct sf_choice choice = settle(question, chosen, exact != NULL, &query.is_cut_short, scratch);
+    choice.reason = with_caveat(choice.reason, query.is_cut_short, scratch);
+    return choice;
 }

@@ -6,22 +6,13 @@
 
 #include <assert.h>
 
-static bool is_within(struct sf_str argument, const sf_str_list *names)
-{
-    SF_EACH (name, names)
-        if (sf_str_equal(sf_str_slice(argument, 0, name->len), *name) &&
-            (argument.len == name->len || argument.ptr[name->len] == '.'))
-            return true;
-    return false;
-}
-
 static enum sf_bearing bearing_of(const struct sf_guard *guard, const struct sf_leaf *leaf)
 {
     const struct sf_argument *argument = sf_map_get(&guard->arguments, leaf->argument);
 
-    if (is_within(leaf->argument, &guard->keys))
+    if (sf_leaf_is_within(leaf, &guard->keys))
         return SF_DECIDES;
-    if (is_within(leaf->argument, &guard->freed))
+    if (sf_leaf_is_within(leaf, &guard->freed))
         return SF_FREED;
     if (!argument || (argument->bearing == SF_IDLE && !sf_argument_has_had(argument, leaf->value)))
         return SF_DECIDES;
@@ -107,11 +98,13 @@ static const struct sf_json *telling_leaves(const struct sf_guard *guard, struct
 }
 
 double sf_guard_similarity(const struct sf_guard *guard, struct sf_arena *scratch,
-                           const struct sf_json *arguments, const struct sf_case *seen)
+                           const struct sf_json *arguments, const struct sf_case *seen, bool *is_cut_short)
 {
     struct sf_query query = sf_query_of(scratch, telling_leaves(guard, scratch, arguments));
+    double similarity = sf_query_similarity(&query, telling_leaves(guard, scratch, seen->arguments));
 
-    return sf_query_similarity(&query, telling_leaves(guard, scratch, seen->arguments));
+    *is_cut_short |= query.is_cut_short;
+    return similarity;
 }
 
 static struct sf_map by_path(const sf_leaf_list *leaves, struct sf_arena *arena)

@@ -20,10 +20,12 @@ typedef SF_VEC(const struct sf_case *) sf_case_list;
 /* The cases that differ from `arguments` only in ways that do not decide the response. */
 sf_case_list sf_guard_admit(const struct sf_guard *guard, const struct sf_json *arguments);
 
-/* The similarity of the two, leaving out what makes no difference and the case and spacing of text.
+/*
+ * The similarity of the two, leaving out what makes no difference and the case and spacing of text.
+ * `*is_cut_short` is set as by sf_probe_ratio.
  */
 double sf_guard_similarity(const struct sf_guard *guard, struct sf_arena *scratch,
-                           const struct sf_json *arguments, const struct sf_case *seen);
+                           const struct sf_json *arguments, const struct sf_case *seen, bool *is_cut_short);
 
 /* In words: the first difference that rules the case out, or else the first that is allowed. */
 const char *sf_guard_explain(const struct sf_guard *guard, struct sf_arena *scratch,

@@ -2,7 +2,7 @@
 #ifndef SF_MATCH_HISTORY_H
 #define SF_MATCH_HISTORY_H
 
-#include "match/similarity.h"
+#include "match/columns.h"
 
 /* One outcome that a call had, at one place in a run. */
 struct sf_sighting {
@@ -20,6 +20,8 @@ struct sf_case {
 
 struct sf_history {
     struct sf_map cases; /* by the digest of their arguments, in the order first seen */
+    struct sf_columns *columns; /* of the cases; filled at the first search */
+    struct sf_arena *arena;
 };
 
 /* `tool` is a ToolSpec, which must outlive the result. */

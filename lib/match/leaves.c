@@ -36,3 +36,12 @@ uint64_t sf_leaf_hash(const struct sf_leaf *leaf, const struct sf_json *value)
 
     return sf_json_hash(&(struct sf_json){SF_JSON_OBJECT, .object = {&member, 1, 1}});
 }
+
+bool sf_leaf_is_within(const struct sf_leaf *leaf, const sf_str_list *arguments)
+{
+    SF_EACH (name, arguments)
+        if (sf_str_equal(sf_str_slice(leaf->argument, 0, name->len), *name) &&
+            (leaf->argument.len == name->len || leaf->argument.ptr[name->len] == '.'))
+            return true;
+    return false;
+}

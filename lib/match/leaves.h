@@ -18,4 +18,7 @@ sf_leaf_list sf_leaves_of(struct sf_arena *arena, const struct sf_json *argument
 /* Of `value` standing at the leaf's path. Sums of these stand for sets of leaves. */
 uint64_t sf_leaf_hash(const struct sf_leaf *leaf, const struct sf_json *value);
 
+/* Whether it is one of those arguments, or lies within one. */
+bool sf_leaf_is_within(const struct sf_leaf *leaf, const sf_str_list *arguments);
+
 #endif

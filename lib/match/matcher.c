@@ -24,6 +24,47 @@ static struct tool *tool_named(struct sf_matcher *matcher, struct sf_str name)
     return tool;
 }
 
+static bool has_had_argument(const struct sf_history *history,
+                             struct sf_str argument)
+{
+    struct sf_arena arena = {0};
+    sf_str_list names = {.items = &argument, .count = 1};
+    bool is_found = false;
+
+    for (size_t i = 0; !is_found && i < history->cases.count; i++) {
+        const struct sf_case *seen = history->cases.items[i].value;
+        sf_leaf_list leaves = sf_leaves_of(&arena, seen->arguments);
+
+        SF_EACH (leaf, &leaves)
+            is_found |= sf_leaf_is_within(leaf, &names);
+        sf_arena_reset(&arena);
+    }
+    sf_arena_release(&arena);
+    return is_found;
+}
+
+/* Freeing an argument that history lacks is a way to allow a new one; a key cannot be new. */
+static int check_argument(struct sf_matcher *matcher, const struct sf_json_member *tool,
+                          struct sf_str argument, bool is_key, struct sf_err *err)
+{
+    struct sf_arena *arena = &matcher->arena;
+    struct sf_json *names = sf_json_array(arena);
+
+    if (has_had_argument(tool_named(matcher, tool->key)->history, argument))
+        return 0;
+    SF_EACH_MEMBER (known, sf_json_dig(tool->value, "behavior.argument_profiles"))
+        sf_json_push(arena, names, sf_json_string(arena, known->key));
+
+    const char *problem = sf_arena_printf(
+        arena, "%.*s.%.*s: the tool has no such argument in its examples (it has: %s)",
+        SF_FMT(tool->key), SF_FMT(argument),
+        sf_json_count(names) ? sf_json_join(arena, names, ", ") : "none");
+    if (is_key)
+        return sf_usage(err, "--key %s", problem);
+    sf_warn(&matcher->warner, "--free %s; it only lets a call add that argument", problem);
+    return 0;
+}
+
 /* A tool's name may hold dots too, so the system says where it ends. */
 static int overrule(struct sf_matcher *matcher, const char *spec, bool is_key, struct sf_err *err)
 {
@@ -35,14 +76,8 @@ static int overrule(struct sf_matcher *matcher, const char *spec, bool is_key, s
             continue;
 
         struct sf_guard *guard = &tool_named(matcher, known->key)->guard;
-        struct sf_str within = argument;
-        /* Freeing an argument that history lacks is a way to allow a new one; a key cannot be new.
-         */
-        if (is_key && !sf_json_find(sf_json_dig(known->value, "behavior.argument_profiles"),
-                                    sf_str_cut(&within, '.')))
-            return sf_usage(err, "--key %s: the tool has no such argument", spec);
         SF_PUSH(&matcher->arena, is_key ? &guard->keys : &guard->freed, argument);
-        return 0;
+        return check_argument(matcher, known, argument, is_key, err);
     }
     return sf_usage(err, "%s %s: expected TOOL.ARG, with a tool of the system",
                     is_key ? "--key" : "--free", spec);

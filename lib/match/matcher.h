@@ -2,6 +2,7 @@
 #ifndef SF_MATCH_MATCHER_H
 #define SF_MATCH_MATCHER_H
 
+#include "base/warn.h"
 #include "match/effects.h"
 #include "system/timeline.h"
 
@@ -12,6 +13,7 @@ struct sf_matcher {
     bool is_unguarded;
     sf_word_list keys, freed; /* TOOL.ARGUMENT */
     sf_word_list stubs;       /* TOOL=JQ */
+    struct sf_warner warner;
 
     struct sf_arena arena;
     const struct sf_json *system; /* NULL if there are only stubs */

@@ -8,7 +8,9 @@ enum {
     MOST_MASK_WORDS = 16, /* past this, the ceiling comes from the lengths alone */
 };
 
-static const int64_t work_limit = INT64_C(500) * 1000 * 1000;
+/* In steps of the search: for one recorded text, and for all that a probe meets. */
+static const int64_t pair_work_limit = INT64_C(50) * 1000 * 1000;
+static const int64_t probe_work_limit = INT64_C(500) * 1000 * 1000;
 
 /* A stretch of the new text (a) and one of the recorded text (b). */
 struct range {
@@ -37,6 +39,7 @@ struct sf_probe {
     int64_t work_left;
 
     /* Of the recorded text in hand. */
+    int64_t work_floor; /* the search ends when `work_left` falls to this */
     SF_VEC(uint32_t) b;
     uint32_t *starts; /* for each symbol, where its places start in `places` */
     uint32_t *ends;
@@ -60,7 +63,11 @@ static inline uint32_t next_symbol(const struct sf_probe *probe, struct sf_str t
     if ((unsigned char)text.ptr[*at] < 0x80)
         return probe->ascii_symbols[(unsigned char)text.ptr[(*at)++]];
 
-    uint32_t code = sf_utf8_next(text, at);
+    size_t next = *at; /* a copy, so that the caller's can stay in a register */
+    uint32_t code = sf_utf8_next(text, &next);
+
+    *at = next;
+
     const uint32_t *found =
         probe->others.count
             ? bsearch(&code, probe->others.items, probe->others.count, sizeof(code), code_order)
@@ -94,7 +101,7 @@ struct sf_probe *sf_probe_new(struct sf_arena *arena, struct sf_str text)
     struct sf_probe *probe = SF_NEW(arena, struct sf_probe);
 
     probe->arena = arena;
-    probe->work_left = work_limit;
+    probe->work_left = probe_work_limit;
     number_symbols(probe, text);
     for (size_t at = 0; at < text.len;)
         SF_PUSH(arena, &probe->a, next_symbol(probe, text, &at));
@@ -115,32 +122,45 @@ static double ratio_of(size_t matches, size_t total)
 }
 
 /* Matching blocks form a common subsequence, and the longest of those is quick to find by bits. */
-double sf_probe_ceiling(struct sf_probe *probe, struct sf_str recorded)
+static inline double subsequence_ratio(const struct sf_probe *probe, struct sf_str recorded,
+                                       size_t words)
 {
     uint64_t unmatched[MOST_MASK_WORDS];
     size_t length = 0;
     size_t longest = 0;
 
-    if (!probe->masks) {
-        length = sf_utf8_length(recorded);
-        return ratio_of(SF_MIN(probe->a.count, length), probe->a.count + length);
-    }
-    memset(unmatched, 0xFF, sizeof(unmatched));
+    for (size_t word = 0; word < words; word++)
+        unmatched[word] = UINT64_MAX;
     for (size_t at = 0; at < recorded.len; length++) {
-        const uint64_t *mask = &probe->masks[next_symbol(probe, recorded, &at) * probe->mask_words];
+        const uint64_t *mask = &probe->masks[next_symbol(probe, recorded, &at) * words];
         uint64_t carry = 0;
 
-        for (size_t word = 0; word < probe->mask_words; word++) {
+        for (size_t word = 0; word < words; word++) {
             uint64_t old = unmatched[word];
             uint64_t sum = old + (old & mask[word]) + carry;
 
-            carry = sum < old || (carry && sum == old);
+            carry = (sum < old) | (carry & (sum == old));
             unmatched[word] = sum | (old & ~mask[word]);
         }
     }
-    for (size_t word = 0; word < probe->mask_words; word++)
+    for (size_t word = 0; word < words; word++)
         longest += (size_t)__builtin_popcountll(~unmatched[word]);
     return ratio_of(longest, probe->a.count + length);
+}
+
+double sf_probe_ceiling(struct sf_probe *probe, struct sf_str recorded)
+{
+    if (!probe->masks) {
+        size_t length = sf_utf8_length(recorded);
+
+        return ratio_of(SF_MIN(probe->a.count, length), probe->a.count + length);
+    }
+    /* With a constant here, the usual short texts are worked in registers. */
+    if (probe->mask_words == 1)
+        return subsequence_ratio(probe, recorded, 1);
+    if (probe->mask_words == 2)
+        return subsequence_ratio(probe, recorded, 2);
+    return subsequence_ratio(probe, recorded, probe->mask_words);
 }
 
 static void make_room(struct sf_probe *probe)
@@ -197,31 +217,46 @@ static struct block extend(const struct sf_probe *probe, struct range range, str
     return block;
 }
 
+/* Where in `places` the symbol's first place at or after `from` is. */
+static uint32_t first_place(const struct sf_probe *probe, uint32_t symbol, uint32_t from)
+{
+    uint32_t high = probe->ends[symbol];
+    uint32_t low = SF_MIN(probe->starts[symbol], high);
+
+    while (low < high && probe->places[low] < from) {
+        uint32_t middle = low + (high - low) / 2;
+
+        if (probe->places[middle] < from)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 /* Of the longest common runs in the range, the one that starts first in a, then first in b. */
 static struct block longest_match(struct sf_probe *probe, struct range range)
 {
     struct block best = {range.a_start, range.b_start, 0};
 
     probe->row++; /* so that no cell of an earlier range counts as the row before */
-    for (uint32_t i = range.a_start; i < range.a_end && probe->work_left > 0; i++) {
+    for (uint32_t i = range.a_start; i < range.a_end && probe->work_left > probe->work_floor; i++) {
         uint32_t symbol = probe->a.items[i];
         uint32_t row = ++probe->row;
         const struct cell *before = probe->cells[(row - 1) % 2];
         struct cell *now = probe->cells[row % 2];
-        uint32_t at = SF_MIN(probe->starts[symbol], probe->ends[symbol]);
+        uint32_t first = first_place(probe, symbol, range.b_start);
+        uint32_t at = first;
 
-        probe->work_left -= 1 + probe->ends[symbol] - at;
         for (; at < probe->ends[symbol] && probe->places[at] < range.b_end; at++) {
             uint32_t j = probe->places[at];
-
-            if (j < range.b_start)
-                continue;
-
             uint32_t length = 1 + (before[j].row == row - 1 ? before[j].length : 0);
+
             now[j + 1] = (struct cell){row, length};
             if (length > best.size)
                 best = (struct block){i + 1 - length, j + 1 - length, length};
         }
+        probe->work_left -= 1 + at - first;
     }
     return extend(probe, range, best);
 }
@@ -230,6 +265,7 @@ double sf_probe_ratio(struct sf_probe *probe, struct sf_str recorded, bool *is_c
 {
     size_t matches = 0;
 
+    probe->work_floor = SF_MAX(probe->work_left - pair_work_limit, 0);
     index_recorded(probe, recorded);
     SF_PUSH(probe->arena, &probe->pending,
             (struct range){0, (uint32_t)probe->a.count, 0, (uint32_t)probe->b.count});
@@ -245,6 +281,6 @@ double sf_probe_ratio(struct sf_probe *probe, struct sf_str recorded, bool *is_c
         if (block.size && right.a_start < right.a_end && right.b_start < right.b_end)
             SF_PUSH(probe->arena, &probe->pending, right);
     }
-    *is_cut_short |= probe->work_left <= 0;
+    *is_cut_short |= probe->work_left <= probe->work_floor;
     return ratio_of(matches, probe->a.count + probe->b.count);
 }

@@ -37,6 +37,7 @@ def edited(rng, text):
 
 def random_arguments(rng):
     values = (random_text(rng)[:30], rng.randrange(-5, 50), rng.uniform(-2, 90), None, [1, "a"])
+    values += (2**53 + rng.randrange(3), [rng.choice((1, 1.0, 2))], rng.choice(("en", "de")))
     return {name: rng.choice(values) for name in "dcba" if rng.random() < 0.7}
 
 
