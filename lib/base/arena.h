@@ -29,6 +29,15 @@ SF_NEVER_NULL static inline void *sf_arena_alloc(struct sf_arena *arena, size_t 
     return block;
 }
 
+/* Room that may never be used. It comes from a chunk's far end, so that the rest lies close. */
+SF_NEVER_NULL static inline char *sf_arena_reserve(struct sf_arena *arena, size_t size)
+{
+    if (size >= arena->room)
+        return sf_arena_alloc_slow(arena, size);
+    arena->room -= (size + 7) & ~(size_t)7;
+    return arena->next + arena->room;
+}
+
 SF_NEVER_NULL void *sf_arena_zeroed(struct sf_arena *arena, size_t count, size_t size);
 #define SF_NEW(arena, type) ((type *)sf_arena_zeroed(arena, 1, sizeof(type)))
 #define SF_NEW_ARRAY(arena, type, count) ((type *)sf_arena_zeroed(arena, count, sizeof(type)))

@@ -34,53 +34,30 @@ static size_t decode(struct sf_str text, size_t at, uint32_t *code)
 #ifndef SF_PORTABLE
 
 /* The compiler turns these into SSE2 or NEON instructions. */
-typedef unsigned char lanes __attribute__((vector_size(16)));
-typedef uint64_t halves __attribute__((vector_size(16)));
+typedef unsigned char narrow_lanes __attribute__((vector_size(16)));
+#define LANES narrow_lanes
+#define TARGET
+#define NAME(name) narrow_##name
+#include "base/utf8_blocks.inc"
 
-static lanes load(const char *bytes)
-{
-    lanes loaded;
-
-    memcpy(&loaded, bytes, sizeof(loaded));
-    return loaded;
-}
-
-static bool any(lanes flags)
-{
-    return (((halves)flags)[0] | ((halves)flags)[1]) != 0;
-}
-
-/* Flag each of 16 bytes that cannot follow the three before it. */
-static SF_ALWAYS_INLINE lanes faults(const char *bytes)
-{
-    lanes byte = load(bytes);
-    lanes before = load(bytes - 1);
-    lanes due = (lanes)((before >= 0xC0) | (load(bytes - 2) >= 0xE0) | (load(bytes - 3) >= 0xF0));
-    lanes misplaced = due ^ (lanes)((byte & 0xC0) == 0x80);
-    lanes never_used = (lanes)(((byte & 0xFE) == 0xC0) | (byte >= 0xF5));
-    lanes overlong =
-        (lanes)(((before == 0xE0) & (byte < 0xA0)) | ((before == 0xF0) & (byte < 0x90)));
-    lanes too_high =
-        (lanes)(((before == 0xED) & (byte >= 0xA0)) | ((before == 0xF4) & (byte >= 0x90)));
-
-    return misplaced | never_used | overlong | too_high;
-}
+#ifdef __x86_64__
+typedef unsigned char wide_lanes __attribute__((vector_size(32)));
+#define LANES wide_lanes
+#define TARGET __attribute__((target("avx2")))
+#define NAME(name) wide_##name
+#include "base/utf8_blocks.inc"
+#endif
 
 /* Step over whole blocks that are well formed. `at` starts a code point, as does the result. */
 static size_t skip_valid_blocks(struct sf_str text, size_t at)
 {
-    size_t from = at;
+#ifdef __x86_64__
+    size_t end = __builtin_cpu_supports("avx2") ? wide_skip_blocks(text, at) : narrow_skip_blocks(text, at);
+#else
+    size_t end = narrow_skip_blocks(text, at);
+#endif
 
-    for (; at + 64 <= text.len; at += 64) {
-        const char *block = text.ptr + at;
-        lanes all =
-            load(block - 3) | load(block) | load(block + 16) | load(block + 32) | load(block + 48);
-
-        if (any(all & 0x80) &&
-            any(faults(block) | faults(block + 16) | faults(block + 32) | faults(block + 48)))
-            break;
-    }
-    return at == from ? at : sf_utf8_start(text, at - 1);
+    return end == at ? at : sf_utf8_start(text, end - 1);
 }
 
 #else

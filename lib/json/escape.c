@@ -1,6 +1,7 @@
 #include "json/escape.h"
 
 #include "base/utf8.h"
+#include "json/scan.h"
 
 int32_t sf_json_unit_at(const char *at, const char *end)
 {
@@ -50,14 +51,12 @@ size_t sf_json_unescape(struct sf_str escaped, char *out)
     size_t len = 0;
 
     for (;;) {
-        const char *slash = memchr(at, '\\', (size_t)(end - at));
-        size_t plain = (size_t)((slash ? slash : end) - at);
+        size_t plain = sf_scan_copy_plain(out + len, at, end);
 
-        memcpy(out + len, at, plain);
         len += plain;
-        if (!slash)
+        at += plain;
+        if (at == end)
             return len;
-        at = slash;
         if (at[1] == 'u') {
             len += sf_utf8_encode(take_code_point(&at, end), out + len);
         } else {

@@ -161,11 +161,13 @@ static const struct sf_json *parse_string(struct parser *p)
         value->string.text = decode(p, source);
         return value;
     }
-    value->string.text = value->string.escaped = source;
+    /* Field by field: a copy of the whole would stall until both halves of `source` were stored. */
+    value->string.text.ptr = value->string.escaped.ptr = source.ptr;
+    value->string.text.len = value->string.escaped.len = source.len;
     /* Most long strings are only hashed or copied, so decoding waits until it is asked for. */
     if (escaping == CANONICAL)
         value->string.text =
-            (struct sf_str){sf_arena_alloc(p->arena, source.len), SF_JSON_UNDECODED};
+            (struct sf_str){sf_arena_reserve(p->arena, source.len), SF_JSON_UNDECODED};
     return value;
 }
 

@@ -10,12 +10,15 @@
 #include <string.h>
 
 #if !defined(SF_PORTABLE) && \
-    (defined(__SSE2__) || (defined(__ARM_NEON) && !defined(__ARM_BIG_ENDIAN)))
+    (defined(__SSE2__) || (defined(__aarch64__) && !defined(__ARM_BIG_ENDIAN)))
 #define SF_SCAN_VECTORS
 
 typedef unsigned char sf_lanes __attribute__((vector_size(16)));
 
-/* sf_scan_bits turns a comparison of 16 bytes into bits, with the first byte's lowest. */
+/*
+ * sf_scan_bits turns a comparison of 16 bytes into bits, with the first byte's lowest.
+ * sf_scan_mask does so for 64 bytes, with one bit for each.
+ */
 #ifdef __SSE2__
 #include <emmintrin.h>
 
@@ -26,6 +29,12 @@ enum {
 static inline uint64_t sf_scan_bits(sf_lanes flags)
 {
     return (uint32_t)_mm_movemask_epi8((__m128i)flags);
+}
+
+static inline uint64_t sf_scan_mask(const sf_lanes flags[4])
+{
+    return sf_scan_bits(flags[0]) | sf_scan_bits(flags[1]) << 16 | sf_scan_bits(flags[2]) << 32 |
+           sf_scan_bits(flags[3]) << 48;
 }
 #else
 #include <arm_neon.h>
@@ -38,6 +47,16 @@ static inline uint64_t sf_scan_bits(sf_lanes flags)
 {
     /* NEON has no movemask; a narrowing shift keeps four bits of each byte. */
     return vget_lane_u64(vreinterpret_u64_u8(vshrn_n_u16((uint16x8_t)flags, 4)), 0);
+}
+
+static inline uint64_t sf_scan_mask(const sf_lanes flags[4])
+{
+    const uint8x16_t weights = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    uint8x16_t sums =
+        vpaddq_u8(vpaddq_u8((uint8x16_t)flags[0] & weights, (uint8x16_t)flags[1] & weights),
+                  vpaddq_u8((uint8x16_t)flags[2] & weights, (uint8x16_t)flags[3] & weights));
+
+    return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
 }
 #endif
 
@@ -55,6 +74,11 @@ static inline uint64_t sf_scan_specials(sf_lanes block)
 }
 #endif
 
+static inline bool sf_is_special(char byte)
+{
+    return byte == '"' || byte == '\\' || (unsigned char)byte < 0x20;
+}
+
 /* The first special byte from `at` on, or `end`. Reads nothing at or past `end`. */
 static inline const char *sf_scan_special(const char *at, const char *end)
 {
@@ -66,33 +90,78 @@ static inline const char *sf_scan_special(const char *at, const char *end)
             return at + __builtin_ctzll(found) / SF_SCAN_BITS_PER_BYTE;
     }
 #endif
-    while (at < end && *at != '"' && *at != '\\' && (unsigned char)*at >= 0x20)
+    while (at < end && !sf_is_special(*at))
         at++;
     return at;
 }
 
 /*
- * The same, but it may step over \n and \", which prompts are full of, without stopping for each.
- * `at` must not be inside an escape.
+ * Copy to `out` at least the bytes before the first special one, and return how many those are.
+ * `out` must have room for all of them up to `end`.
+ */
+static inline size_t sf_scan_copy_plain(char *out, const char *at, const char *end)
+{
+    size_t count = 0;
+
+#ifdef SF_SCAN_VECTORS
+    for (; end - (at + count) >= 16; count += 16) {
+        sf_lanes block = sf_scan_load(at + count);
+        uint64_t found = sf_scan_specials(block);
+
+        memcpy(out + count, &block, sizeof(block));
+        if (found)
+            return count + (size_t)__builtin_ctzll(found) / SF_SCAN_BITS_PER_BYTE;
+    }
+#endif
+    for (; at + count < end && !sf_is_special(at[count]); count++)
+        out[count] = at[count];
+    return count;
+}
+
+/*
+ * Of the backslashes in a block, those that start an escape: every other one of a run. Adding a
+ * run's first bit carries through the run, which picks out the runs that start at odd places.
+ */
+static inline uint64_t sf_scan_escape_starts(uint64_t slashes)
+{
+    const uint64_t even = UINT64_C(0x5555555555555555);
+    uint64_t run_starts = slashes & ~(slashes << 1);
+    uint64_t odd_runs = slashes & ~(slashes + (run_starts & ~even));
+
+    return slashes & (even ^ odd_runs);
+}
+
+/*
+ * Like sf_scan_special, but it may step over \n, \" and \\, which prompts and JSON within strings
+ * are full of, without stopping for each. `at` must not be inside an escape.
  */
 static inline const char *sf_scan_past_common_escapes(const char *at, const char *end)
 {
 #ifdef SF_SCAN_VECTORS
-    uint64_t carried = 0; /* the first byte, if the block before ended in such a backslash */
+    uint64_t carried = 0; /* the first byte, if the block before ended in such an escape's start */
 
-    for (; end - at > 16; at += 16) {
-        sf_lanes block = sf_scan_load(at);
-        sf_lanes next = sf_scan_load(at + 1);
-        uint64_t common =
-            sf_scan_bits((sf_lanes)((block == '\\') & ((next == 'n') | (next == '"'))));
-        uint64_t found =
-            sf_scan_specials(block) & ~(common | common << SF_SCAN_BITS_PER_BYTE | carried);
+    for (; end - at > 64; at += 64) {
+        sf_lanes slashes[4];
+        sf_lanes others[4];
+        sf_lanes before_common[4];
 
+        for (size_t i = 0; i < 4; i++) {
+            sf_lanes block = sf_scan_load(at + 16 * i);
+            sf_lanes next = sf_scan_load(at + 16 * i + 1);
+
+            slashes[i] = (sf_lanes)(block == '\\');
+            others[i] = (sf_lanes)((block == '"') | (block <= 0x1F));
+            before_common[i] = (sf_lanes)((next == 'n') | (next == '"') | (next == '\\'));
+        }
+
+        uint64_t starts = sf_scan_escape_starts(sf_scan_mask(slashes) & ~carried);
+        uint64_t found = (starts & ~sf_scan_mask(before_common)) |
+                         (sf_scan_mask(others) & ~(starts << 1 | carried));
         if (found)
-            return at + __builtin_ctzll(found) / SF_SCAN_BITS_PER_BYTE;
-        carried = common >> 15 * SF_SCAN_BITS_PER_BYTE;
+            return at + __builtin_ctzll(found);
+        carried = starts >> 63;
     }
-    at += carried != 0;
+    at += carried;
 #endif
     return sf_scan_special(at, end);
 }

@@ -30,13 +30,27 @@ static void write_escape(struct sf_buf *out, char special)
         sf_buf_printf(out, "\\u%04x", (unsigned)special);
 }
 
+/* Append what precedes the first special byte, and return its length. */
+static size_t write_plain(struct sf_buf *out, struct sf_str text)
+{
+    size_t plain;
+
+    if (text.len < out->capacity - out->len) {
+        plain = sf_scan_copy_plain(out->data + out->len, text.ptr, text.ptr + text.len);
+        out->len += plain;
+    } else {
+        plain = (size_t)(sf_scan_special(text.ptr, text.ptr + text.len) - text.ptr);
+        sf_buf_add(out, (struct sf_str){text.ptr, plain});
+    }
+    return plain;
+}
+
 void sf_json_write_string(struct sf_buf *out, struct sf_str text)
 {
     sf_buf_putc(out, '"');
     while (text.len) {
-        size_t plain = (size_t)(sf_scan_special(text.ptr, text.ptr + text.len) - text.ptr);
+        size_t plain = write_plain(out, text);
 
-        sf_buf_add(out, (struct sf_str){text.ptr, plain});
         if (plain < text.len)
             write_escape(out, text.ptr[plain]);
         text = sf_str_from(text, plain + 1);

@@ -21,17 +21,21 @@ static void scanning_stops_at_each_special_byte(void)
             CHECK(sf_scan_special(text, text + sizeof(text)) ==
                   text + (is_special ? at : sizeof(text)));
             CHECK(sf_scan_special(text, text + at) == text + at);
+
+            char copy[sizeof(text)];
+            size_t count = sf_scan_copy_plain(copy, text, text + sizeof(text));
+            CHECK(count == (is_special ? at : sizeof(text)) && memcmp(copy, text, count) == 0);
         }
     }
 }
 
 static void common_escapes_are_stepped_over_at_any_offset(void)
 {
-    static const char *const cases[] = {"\\n", "\\\"", "\\\"\\\"", "\\\\", "\\\\n", "\\t\\\""};
-    char text[64];
+    static const char *const cases[] = {"\\n", "\\\"", "\\\"\\\"", "\\\\", "\\\\n", "\\t\\\"", "\\\\\\\"", "\\\\\\\\", "\\\\\\t", "\\\\ \\\""};
+    char text[LENGTH];
 
     for (size_t i = 0; i < SF_COUNT(cases); i++) {
-        for (size_t offset = 0; offset < 56; offset++) {
+        for (size_t offset = 0; offset < LENGTH - 8; offset++) {
             const char *quote = text + offset + strlen(cases[i]);
             const char *at = text;
 
@@ -41,6 +45,20 @@ static void common_escapes_are_stepped_over_at_any_offset(void)
             while (*(at = sf_scan_past_common_escapes(at, text + sizeof(text))) == '\\')
                 at += 2;
             CHECK(at == quote);
+        }
+    }
+}
+
+static void every_other_backslash_of_a_run_starts_an_escape(void)
+{
+    for (uint64_t pattern = 0; pattern < 1024; pattern++) {
+        for (int shift = 0; shift < 64; shift++) {
+            uint64_t slashes = pattern << shift;
+            uint64_t starts = 0;
+
+            for (int bit = 0; bit < 64; bit++)
+                starts |= slashes & ~(starts << 1) & UINT64_C(1) << bit;
+            CHECK(sf_scan_escape_starts(slashes) == starts);
         }
     }
 }
@@ -89,6 +107,7 @@ int main(void)
 {
     scanning_stops_at_each_special_byte();
     common_escapes_are_stepped_over_at_any_offset();
+    every_other_backslash_of_a_run_starts_an_escape();
     validation_finds_each_fault_wherever_it_falls();
     return check_summary("vectors");
 }
