@@ -79,7 +79,7 @@ static int take_event(void *job, struct sf_run *run, struct sf_event *event,
     struct run_state *state = run->state;
 
     (void)job;
-    sf_use_finder_prepare(&state->finder, event, scratch);
+    sf_use_finder_redact(&state->finder, event, scratch);
     return sf_use_finder_add(&state->finder, event, scratch, err);
 }
 
@@ -148,6 +148,7 @@ int evaluate_runs(struct sf_matcher *matcher, struct sf_cli *cli, bool wants_tex
     struct sf_run_handler handler = {
         .context = &job,
         .open = open_run,
+        .prepare = sf_use_finder_prepare,
         .event = take_event,
         .close = close_run,
         .release = release_run,

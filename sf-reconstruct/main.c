@@ -1,7 +1,9 @@
 /* sf-reconstruct: the system behind many runs. */
+#include "base/pool.h"
 #include "base/timestamp.h"
 #include "describe.h"
 #include "observe.h"
+#include "page/system.h"
 #include "render.h"
 #include "shard.h"
 
@@ -9,10 +11,11 @@ enum format {
     AS_JSON,
     AS_DOT,
     AS_MERMAID,
-    AS_TEXT
+    AS_TEXT,
+    AS_HTML
 };
 
-static const char *const format_names[] = {"json", "dot", "mermaid", "text", NULL};
+static const char *const format_names[] = {"json", "dot", "mermaid", "text", "html", NULL};
 
 static int larger_first(const void *left, const void *right)
 {
@@ -24,8 +27,17 @@ static int larger_first(const void *left, const void *right)
     return sf_str_compare(a->name, b->name);
 }
 
+static const struct sf_json *with_examples(const struct sf_json *system, const struct agent *agent,
+                                           struct sf_arena *arena)
+{
+    struct sf_buf text = {0};
+
+    render_json(&text, system, agent);
+    return sf_json_parse(arena, sf_buf_finish(&text, arena), NULL);
+}
+
 static void print_system(struct sf_cli *cli, const struct sf_json *system,
-                         const struct agent *agent, enum format format, struct sf_arena *arena)
+                         const struct agent *agent, enum format format, struct sf_page *page, struct sf_arena *arena)
 {
     struct sf_warner warner = sf_cli_warner(cli);
 
@@ -33,7 +45,9 @@ static void print_system(struct sf_cli *cli, const struct sf_json *system,
         render_text(&cli->out.buf, system, agent, arena);
         return;
     }
-    if (format == AS_DOT)
+    if (format == AS_HTML)
+        sf_system_page_add(page, with_examples(system, agent, arena), arena);
+    else if (format == AS_DOT)
         render_dot(&cli->out.buf, system, arena);
     else if (format == AS_MERMAID)
         render_mermaid(&cli->out.buf, system, arena);
@@ -49,6 +63,7 @@ static int print_systems(struct sf_cli *cli, struct model *model, const struct l
     struct sf_map agents = sf_map_sorted(&model->agents, &model->arena);
     struct sf_arena arena = {0};
     struct agent nobody = {.name = sf_str_of(model->only_agent)};
+    struct sf_page page = sf_system_page(&cli->out.buf);
     size_t printed = 0;
 
     if (agents.count && model->only_agent && !sf_map_find(&model->agents, nobody.name))
@@ -65,9 +80,11 @@ static int print_systems(struct sf_cli *cli, struct model *model, const struct l
         if (printed++ && format != AS_JSON)
             sf_buf_putc(&cli->out.buf, '\n');
         print_system(cli, describe_system(model, entry->value, labels, &arena), entry->value,
-                     format, &arena);
+                     format, &page, &arena);
         sf_arena_reset(&arena);
     }
+    if (format == AS_HTML)
+        sf_page_finish(&page);
     sf_arena_release(&arena);
     return 0;
 }
@@ -76,7 +93,8 @@ struct options {
     struct labels labels;
     int64_t max_examples; /* negative unless it is given */
     int format;
-    bool wants_text, merges;
+    int64_t jobs;
+    bool wants_text, wants_html, merges;
 };
 
 static int reconstruct(struct model *model, const struct options *options, struct sf_cli *cli,
@@ -84,16 +102,20 @@ static int reconstruct(struct model *model, const struct options *options, struc
 {
     enum format format = options->wants_text ? AS_TEXT : (enum format)options->format;
 
-    cli->writes_stream = format == AS_JSON;
+    cli->writes_stream = format == AS_JSON && !options->wants_html;
+    if (options->wants_html && format != AS_JSON)
+        return sf_usage(err, "--html goes with neither --text nor --format");
+    if (options->wants_html)
+        format = AS_HTML;
     if (model->is_shard &&
         (format != AS_JSON || options->labels.label || options->labels.project_id))
-        return sf_usage(err, "--shard prints a state, not a system; give --format, --text, --label "
-                             "and --project-id to the last --merge");
+        return sf_usage(err, "--shard prints a state, not a system; give the format, --label "
+"and --project-id to the last --merge");
     if (sf_cli_default_to_stdin(cli, err) < 0)
         return -1;
     model->max_examples = options->max_examples < 0 ? 10000 : (size_t)options->max_examples;
     if (options->merges ? shards_merge(model, &cli->operands, options->max_examples >= 0, err) < 0
-                        : observe_runs(model, cli, err) < 0)
+                        : observe_runs(model, cli, options->jobs, err) < 0)
         return -1;
     if (!model->is_shard)
         return print_systems(cli, model, &options->labels, format, err);
@@ -115,9 +137,11 @@ int main(int argc, char **argv)
         {"format", "json|dot|mermaid", "the system, or its graph for Graphviz or Mermaid",
          .choice = &options.format, .choices = format_names},
         {"text", NULL, "a summary for people", .flag = &options.wants_text},
+        {"html", NULL, "a page with the graph, prompts and tools, for a browser", .flag = &options.wants_html},
         {"shard", NULL, "print a state that --merge can combine with others",
          .flag = &model.is_shard},
         {"merge", NULL, "read such states instead of runs", .flag = &options.merges},
+        SF_JOBS_OPTION(&options.jobs),
         {0},
     };
     struct sf_cli cli = {

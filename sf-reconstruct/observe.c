@@ -184,7 +184,7 @@ static int observe_event(void *context, struct sf_run *run, struct sf_event *eve
     (void)context;
     if (!state->agent)
         return 0;
-    sf_use_finder_prepare(&state->finder, event, scratch);
+    sf_use_finder_redact(&state->finder, event, scratch);
     if (event->type == SF_LLM_REQUEST)
         observe_request(state, event, scratch);
     else if (event->type == SF_TOOL_CALL)
@@ -231,15 +231,17 @@ static void release_run(void *context, struct sf_run *run)
     sf_arena_release(&state->timeline.arena);
 }
 
-int observe_runs(struct model *model, struct sf_cli *cli, struct sf_err *err)
+int observe_runs(struct model *model, struct sf_cli *cli, int64_t jobs, struct sf_err *err)
 {
     struct sf_run_handler handler = {
         .context = model,
         .open = open_run,
+        .prepare = sf_use_finder_prepare,
         .event = observe_event,
         .close = close_run,
         .release = release_run,
         .warner = sf_cli_warner(cli),
+        .jobs = jobs,
     };
 
     return sf_read_runs(&cli->operands, &handler, err);

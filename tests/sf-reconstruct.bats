@@ -134,3 +134,10 @@ edges='.[0].orchestration.edges | map("\(.from_role)>\(.to_role) \(.trigger) \(.
     sf_run 0 sf-reconstruct <(whole_run '{"type":"state_change","key":"mcp_tools:shop","after":"[{"}')
     gives '.[0].tools' '{}'
 }
+
+@test "--html prints one page for all systems, and goes with no other format" {
+    sf_run 0 sf-reconstruct --html "$STREAMS/support-team.jsonl" "$STREAMS/multi-hub.jsonl"
+    same "$(grep -c '^<!DOCTYPE\|^</html>$\|^<script type="application/json">' <<<"$output")" 4
+    has "$output" "Refunds are given for 30 days."
+    sf_run 2 sf-reconstruct --html --format dot "$ORDER"
+}

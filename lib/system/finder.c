@@ -28,7 +28,13 @@ static int emit_call(void *context, const struct sf_call *call, struct sf_err *e
     return emit(finder, &use, err);
 }
 
-void sf_use_finder_prepare(struct sf_use_finder *finder, struct sf_event *event,
+void sf_use_finder_prepare(const void *unused, struct sf_event *event, struct sf_arena *arena)
+{
+    (void)unused;
+    sf_event_prepare_redaction(event, SF_REDACT_FULL, arena);
+}
+
+void sf_use_finder_redact(struct sf_use_finder *finder, struct sf_event *event,
                            struct sf_arena *scratch)
 {
     sf_event_redact(event, &finder->redactor, scratch);
