@@ -154,3 +154,33 @@ END
     sf_run 1 sh -c 'sf-adapt agno system.json >/dev/full'
     has "$stderr" "No space"
 }
+
+@test "a role has the model that it used, and may be named in any case" {
+    system_of support-team
+    sf_run 0 sf-adapt langgraph system.json --router Supervisor
+    gives '.[0] | [(.routers | keys), .roles[0].model]' '[["supervisor"],"small-1"]'
+}
+
+@test "a role in which some runs ended is a warning where it must go on" {
+    { whole_run "$(role a)" "$(role b)" && whole_run "$(role a)"; } | sf-reconstruct >system.json
+    for framework in langgraph agno; do
+        sf_run 0 sf-adapt "$framework" system.json
+        has "$output" "some runs ended in 'a', but it now always goes on to b"
+    done
+    sf_run 0 sf-adapt langgraph system.json --router a
+    lacks "$output" "some runs ended"
+}
+
+@test "a role that nothing reaches, or whose name LangGraph refuses, is a warning" {
+    with_edges unclassified researcher:writer writer:researcher
+    sf_run 0 sf-adapt langgraph system.json --reviewed --router writer
+    has "$output" "nothing leads from the start to 'writer'"
+    sf_run 0 sf-adapt langgraph <(whole_run "$(role mcp:shop)" | sf-reconstruct)
+    has "$output" "LangGraph refuses 'mcp:shop'"
+}
+
+@test "a role with an unknown tool is a damaged system" {
+    system_of support-team
+    sf_run 2 sf-adapt agno <(jq -c '.tools = {}' system.json)
+    has "$stderr" "a role with a tool that is not among its tools"
+}

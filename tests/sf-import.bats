@@ -184,3 +184,48 @@ edges='.[0].orchestration.edges | map(.from_role + ">" + .to_role) | unique'
     sf_run 0 sf-import exports
     has "$stderr" "1 of the runs repeat an id"
 }
+
+@test "--trace takes a hexadecimal id with or without 0x, in either case" {
+    tool t1 "" 1 2 | sed 's/"trace_id":"t"/"trace_id":"0x00ab"/' >spans.jsonl
+    for id in 0x00ab 00ab 0X00AB; do
+        sf_run 0 sf-import spans.jsonl --trace "$id" --report
+        gives 'map(.run_id)' '["00ab"]'
+    done
+    sf_run 1 sf-import "$LANGFUSE" --trace T1
+    has "$stderr" "no trace has the id T1"
+}
+
+@test "what a folder holds besides exports is named" {
+    mkdir exports
+    cp "$LANGFUSE" exports/a.json
+    sf_run 0 sf-import exports
+    lacks "$stderr" "passed over"
+    cp "$LANGFUSE" exports/b.txt
+    copy_order exports/run.sftrace
+    sf_run 0 sf-import exports
+    has "$stderr" "passed over 2 paths (exports/b.txt, exports/run.sftrace)"
+}
+
+@test "a bare list of Responses items is one transcript, whatever it starts with" {
+    items='{"type":"reasoning","summary":[]},{"type":"function_call","call_id":"c","name":"add","arguments":"{\"n\":4}"},
+        {"type":"custom_tool_call","call_id":"d","name":"sql","input":"select 1"},{"type":"web_search_call","id":"w"},
+        {"type":"function_call_output","call_id":"c","output":"five"},{"type":"custom_tool_call_output","call_id":"d","output":"1"},
+        {"type":"message","role":"assistant","content":[{"type":"output_text","text":"5"}]}'
+    for first in '' '{"role":"user","content":"hi"},'; do
+        imported sf-reconstruct <<<"[$first$items]"
+        has "$stderr" "imported 1 run"
+        gives '.[0].tools | map_values(.behavior.example_calls[0] | [.arguments, .response])' \
+            '{"add":[{"n":4},"five"],"sql":[{"input":"select 1"},"1"]}'
+    done
+}
+
+@test "a tool span's description and schema are declared, unless a model request declared others" {
+    tool add1 "" 3 4 '"tool.description":"Adds","tool.parameters":"{\"properties\":{}}"' >spans.jsonl
+    tool cut1 "" 5 6 '"gen_ai.tool.description":"Cuts","tool.parameters":"{\"n\":1}"' >>spans.jsonl
+    imported sf-reconstruct <spans.jsonl
+    gives '.[0].tools | map_values(.declared)' \
+        '{"add":{"description":"Adds","parameters":{"properties":{}}},"cut":{"description":"Cuts","parameters":null}}'
+    model m "" 1 2 '"gen_ai.tool.definitions":[{"name":"add","description":"Told"}]' >>spans.jsonl
+    imported sf-reconstruct <spans.jsonl
+    gives '.[0].tools.add.declared.description' '"Told"'
+}

@@ -61,7 +61,7 @@ static int assign_intent(struct plan *plan, enum intent intent, const char *word
     /* A role's name may hold the sign too. */
     for (const char *sign = first; sign; sign = strchr(sign + 1, '=')) {
         struct role *role =
-            sf_map_get(&plan->team.roles, (struct sf_str){word, (size_t)(sign - word)});
+            team_find(&plan->team, (struct sf_str){word, (size_t)(sign - word)}, plan->arena);
 
         if (role) {
             role->intent[intent] = sign + 1;
@@ -74,7 +74,7 @@ static int assign_intent(struct plan *plan, enum intent intent, const char *word
 static int assign_options(struct job *job, struct sf_err *err)
 {
     SF_EACH (name, &job->routers) {
-        struct role *role = sf_map_get(&job->plan.team.roles, sf_str_of(*name));
+        struct role *role = team_find(&job->plan.team, sf_str_of(*name), job->plan.arena);
 
         if (!role)
             return unknown_role(&job->plan, "--router", sf_str_of(*name), err);

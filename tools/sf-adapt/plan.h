@@ -52,5 +52,7 @@ SF_MUST_USE bool plan_process(struct plan *plan);
 bool plan_refuse(struct plan *plan, const char *code, const char *message);
 bool plan_refuse_unclassified(struct plan *plan, const char *remedy);
 void plan_warn(struct plan *plan, const char *message);
+/* For a role that will always pass its work on: warn if runs also ended there. */
+void plan_warn_of_early_end(struct plan *plan, const struct role *role, const char *remedy);
 
 #endif

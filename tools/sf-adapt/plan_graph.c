@@ -53,6 +53,32 @@ static const struct sf_json *edge_to_json(const struct role *from, const struct 
     return edge;
 }
 
+static bool is_node_name(struct sf_str name)
+{
+    return !sf_str_contains(name, ":") && !sf_str_contains(name, "|") &&
+           !sf_str_is(name, "__start__") && !sf_str_is(name, "__end__");
+}
+
+static void warn_about_roles(struct plan *plan, const struct sf_map *starts)
+{
+    struct sf_arena *arena = plan->arena;
+    struct sf_map reached = {0};
+
+    SF_EACH (start, starts)
+        team_add_reachable(&plan->team, &reached, start->key, arena);
+    SF_EACH (item, &plan->team.roles) {
+        if (successor_of(item->value))
+            plan_warn_of_early_end(plan, item->value, "; with --router it can end there");
+        if (!sf_map_find(&reached, item->key))
+            plan_warn(plan, sf_arena_printf(arena, "nothing leads from the start to '%.*s', so it will never run",
+                                            SF_FMT(item->key)));
+        if (!is_node_name(item->key))
+            plan_warn(plan, sf_arena_printf(arena,
+                                            "LangGraph refuses '%.*s' as the name of a node; rename the role in the system",
+                                            SF_FMT(item->key)));
+    }
+}
+
 static void wire(struct plan *plan)
 {
     struct sf_arena *arena = plan->arena;
@@ -75,6 +101,7 @@ static void wire(struct plan *plan)
     if (starts.count > 1)
         plan_warn(plan, sf_arena_printf(arena, "these roles all start the graph, side by side: %s",
                                         list_of(&starts, arena)));
+    warn_about_roles(plan, &starts);
     sf_json_set(arena, plan->record, "entry", names_of(&starts, arena));
     sf_json_set(arena, plan->record, "edges", edges);
     sf_json_set(arena, plan->record, "routers", routers);

@@ -9,20 +9,6 @@ static void set_process(struct plan *plan, enum process process, const struct sf
     sf_json_set(plan->arena, plan->record, "manager", manager);
 }
 
-/* Add the role `start` and then, nearest first, every new role that it leads to. */
-static void add_reachable(struct sf_map *order, const struct plan *plan, struct sf_str start)
-{
-    size_t at = order->count;
-
-    sf_map_add(order, plan->arena, start);
-    for (; at < order->count; at++) {
-        const struct role *role = sf_map_get(&plan->team.roles, order->items[at].key);
-
-        SF_EACH (next, &role->destinations)
-            sf_map_add(order, plan->arena, next->key);
-    }
-}
-
 static void plan_sequence(struct plan *plan)
 {
     const struct team *team = &plan->team;
@@ -30,14 +16,17 @@ static void plan_sequence(struct plan *plan)
     struct sf_map order = {0};
 
     SF_EACH (start, &starts)
-        add_reachable(&order, plan, start->key);
+        team_add_reachable(team, &order, start->key, plan->arena);
     /* A cycle that nothing leads into has no start. */
     SF_EACH (item, &team->roles)
-        add_reachable(&order, plan, item->key);
+        team_add_reachable(team, &order, item->key, plan->arena);
     if (order.count > 1 && !sf_str_is(team->pattern, "pipeline"))
         plan_warn(plan, sf_arena_printf(plan->arena,
                                         "the runs show no single order; each role runs once: %s",
                                         list_of(&order, plan->arena)));
+    else
+        SF_EACH (item, &team->roles)
+            plan_warn_of_early_end(plan, item->value, "");
     set_process(plan, SEQUENTIAL, &order, NULL);
 }
 

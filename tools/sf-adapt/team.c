@@ -1,9 +1,23 @@
 #include "team.h"
 
+#include "base/unicode.h"
+#include "base/utf8.h"
+
 static int damaged(struct sf_err *err, const char *problem)
 {
     return sf_invalid(err, "invalid_system", "the system has %s; run sf-reconstruct again",
                       problem);
+}
+
+static bool has_its_tools(const struct sf_json *spec, const struct sf_json *system)
+{
+    const struct sf_json *names = sf_json_get(spec, "tools");
+
+    SF_EACH_ITEM (name, names)
+        if (name->type != SF_JSON_STRING ||
+            !sf_json_find(sf_json_get(system, "tools"), sf_json_text(name)))
+            return false;
+    return !sf_json_is_set(names) || names->type == SF_JSON_ARRAY;
 }
 
 static int add_role(struct team *team, const struct sf_json *spec, struct sf_arena *arena,
@@ -44,9 +58,18 @@ int team_read(struct team *team, const struct sf_json *system, struct sf_arena *
 
     if (sf_str_is(sf_json_get_text(graph, "source"), "unavailable"))
         return 0;
-    SF_EACH_ITEM (spec, roles)
+    SF_EACH_ITEM (spec, roles) {
+        if (!has_its_tools(spec, system))
+            return damaged(err, "a role with a tool that is not among its tools");
         if (add_role(team, spec, arena, err) < 0)
             return -1;
+    }
+    SF_EACH_ITEM (name, sf_json_get(graph, "exit_roles")) {
+        struct role *role = sf_map_get(&team->roles, sf_json_text(name));
+
+        if (role)
+            role->is_exit = true;
+    }
     SF_EACH_ITEM (edge, edges)
         if (add_edge(team, edge, arena, err) < 0)
             return -1;
@@ -74,6 +97,28 @@ struct sf_map team_starts(const struct team *team, struct sf_arena *arena)
             sf_map_add(&starts, arena, role->key);
     }
     return starts;
+}
+
+struct role *team_find(const struct team *team, struct sf_str name, struct sf_arena *arena)
+{
+    struct role *role = sf_map_get(&team->roles, name);
+
+    return role ? role
+                : sf_map_get(&team->roles, sf_unicode_lowercase(arena, sf_utf8_repair(arena, name)));
+}
+
+void team_add_reachable(const struct team *team, struct sf_map *order, struct sf_str start,
+                        struct sf_arena *arena)
+{
+    size_t at = order->count;
+
+    sf_map_add(order, arena, start);
+    for (; at < order->count; at++) {
+        const struct role *role = sf_map_get(&team->roles, order->items[at].key);
+
+        SF_EACH (next, &role->destinations)
+            sf_map_add(order, arena, next->key);
+    }
 }
 
 const struct sf_json *names_of(const struct sf_map *roles, struct sf_arena *arena)

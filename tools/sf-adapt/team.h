@@ -18,6 +18,7 @@ struct role {
     const struct sf_json *spec; /* its record in the system */
     struct sf_map destinations; /* keys to roles */
     bool is_destination;
+    bool is_exit; /* some run ended in it */
 
     /* From the command line. */
     bool has_router;
@@ -39,6 +40,13 @@ bool team_is_classified(const struct team *team);
 
 /* The entry role, then the others that no edge leads to. */
 struct sf_map team_starts(const struct team *team, struct sf_arena *arena);
+
+/* The role with that key, or with that name in any case; NULL if there is none. */
+struct role *team_find(const struct team *team, struct sf_str name, struct sf_arena *arena);
+
+/* Add the role `start` and then, nearest first, every new role that it leads to. */
+void team_add_reachable(const struct team *team, struct sf_map *order, struct sf_str start,
+                        struct sf_arena *arena);
 
 /* The keys of a table of roles as a JSON array, in its order. */
 const struct sf_json *names_of(const struct sf_map *roles, struct sf_arena *arena);

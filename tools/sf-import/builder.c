@@ -2,6 +2,7 @@
 
 #include "base/timestamp.h"
 #include "model_call.h"
+#include "system/system.h"
 #include "tool_call.h"
 #include "trace/conversation.h"
 #include "trace/handoff.h"
@@ -292,6 +293,27 @@ static void add_start(struct builder *b, const struct sf_json *facts, int64_t ti
     set_payload(b, event, "after", origin);
 }
 
+/* Last, so that what a model request declared comes first and is the one that a system keeps. */
+static void add_declarations(struct builder *b, const struct tree *tree, int64_t time)
+{
+    struct sf_json *tools = sf_json_array(b->arena);
+    struct sf_map listed = {0};
+
+    SF_EACH (each, &tree->nodes) {
+        const struct sf_json *tool =
+            (*each)->meaning == TOOL_CALL ? tool_declaration_of(*each, b->arena) : NULL;
+
+        if (tool && sf_map_add(&listed, b->arena, (*each)->label))
+            sf_json_push(b->arena, tools, tool);
+    }
+    if (!listed.count)
+        return;
+
+    struct sf_json *event = add_event(b, "state_change", SF_NO_STR, "tools", b->start_id, time);
+    sf_json_set_cstring(b->arena, event, "key", SF_DECLARED_TOOLS_KEY);
+    set_payload(b, event, "after", tools);
+}
+
 /* A run failed if the last of its outermost spans did. */
 static void add_end(struct builder *b, const struct tree *tree, const struct sf_json *facts,
                     int64_t time)
@@ -349,6 +371,7 @@ struct built_run build_run(const struct tree *tree, const struct sf_json *facts,
         b.run.gaps[NO_PARENT] = tree->missing_parents;
     add_start(&b, facts, first);
     add_children(&b, &tree->root, (struct place){b.start_id, true});
+    add_declarations(&b, tree, last);
     add_end(&b, tree, facts, last);
     return b.run;
 }

@@ -41,16 +41,36 @@ static const char *find_fault(const span_list *spans)
     return NULL;
 }
 
+/* Tools print the same hexadecimal id with or without 0x, and in either case. */
+static bool names_trace(const char *given, struct sf_str id)
+{
+    struct sf_str bare = sf_str_of(given);
+    bool is_hex = true;
+
+    if (sf_str_is(id, given))
+        return true;
+    if (sf_str_starts_nocase(bare, "0x"))
+        bare = sf_str_from(bare, 2);
+    if (sf_str_starts_nocase(id, "0x"))
+        id = sf_str_from(id, 2);
+    for (size_t i = 0; i < id.len; i++)
+        is_hex &= sf_hex_value(id.ptr[i]) >= 0;
+    return is_hex ? sf_str_is_nocase(id, bare.ptr) : sf_str_equal(id, bare);
+}
+
 /* Returns 1 if the trace is wanted, 0 if not, or -1. */
 static int is_selected(struct importer *importer, const struct sf_json *facts, struct sf_err *err)
 {
-    struct sf_str id = sf_json_get_text(facts, "trace_id");
+    bool is_named = !importer->trace_ids.count;
 
-    if (importer->trace_ids.count) {
-        if (!sf_word_list_has(&importer->trace_ids, id))
-            return 0;
-        sf_map_add(&importer->met_ids, &importer->cli->arena, id);
+    SF_EACH (given, &importer->trace_ids) {
+        if (names_trace(*given, sf_json_get_text(facts, "trace_id"))) {
+            sf_map_add(&importer->met_ids, &importer->cli->arena, sf_str_of(*given));
+            is_named = true;
+        }
     }
+    if (!is_named)
+        return 0;
 
     enum sf_expr_answer answer =
         importer->where ? sf_expr_test(importer->where, facts, err) : SF_EXPR_TRUE;

@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/timestamp.h"
+#include "base/text.h"
 #include "trace/mistaken.h"
 #include "trace/read.h"
 #include "json/reader.h"
@@ -68,8 +69,7 @@ static int take_record(struct sources *sources, const struct sf_json_reader *rea
                        struct sf_arena *scratch, struct sf_err *err)
 {
     struct origin origin = {.path = reader->path, .line = reader->line};
-    bool is_message = sf_json_get_text(record, "role").len &&
-                      (sf_json_get(record, "content") || sf_json_get(record, "tool_calls"));
+    bool is_message = chat_is_message(record);
 
     if ((!is_message || reader->arrays != transcript->array) &&
         end_transcript(sources, transcript, err) < 0)
@@ -154,7 +154,12 @@ static bool has_export_suffix(const char *path)
     return false;
 }
 
-static int find_files(struct sf_arena *arena, const char *path, int depth, sf_word_list *files,
+struct findings {
+    sf_word_list files;
+    sf_word_list others; /* met in a folder, and no exports by their names */
+};
+
+static int find_files(struct sf_arena *arena, const char *path, int depth, struct findings *found,
                       struct sf_err *err)
 {
     enum {
@@ -163,43 +168,66 @@ static int find_files(struct sf_arena *arena, const char *path, int depth, sf_wo
     sf_word_list entries = {0};
 
     if (!sf_path_is_folder(path)) {
-        if (!depth || has_export_suffix(path))
-            SF_PUSH(arena, files, path);
+        sf_word_list *list = !depth || has_export_suffix(path) ? &found->files : &found->others;
+
+        SF_PUSH(arena, list, path);
         return 0;
     }
-    if (sf_is_bundle_path(path))
-        return depth ? 0
-                     : sf_invalid(err, "unknown_format",
-                                  "expected a trace export, but %s is a bundle, which other stages "
-                                  "read as it is",
-                                  path);
+    if (!depth && sf_is_bundle_path(path))
+        return sf_invalid(err, "unknown_format",
+                          "expected a trace export, but %s is a bundle, which other stages "
+                          "read as it is",
+                          path);
+    if (depth == DEEPEST || sf_is_bundle_path(path)) {
+        SF_PUSH(arena, &found->others, path);
+        return 0;
+    }
     if (sf_folder_list(arena, path, &entries, err) < 0)
         return -1;
     SF_EACH (entry, &entries)
-        if (depth < DEEPEST && find_files(arena, *entry, depth + 1, files, err) < 0)
+        if (find_files(arena, *entry, depth + 1, found, err) < 0)
             return -1;
     return 0;
+}
+
+static void warn_of_others(struct sf_cli *cli, const sf_word_list *others)
+{
+    enum {
+        MOST_NAMED = 3
+    };
+    struct sf_warner warner = sf_cli_warner(cli);
+    struct sf_json *names = sf_json_array(&cli->arena);
+
+    for (size_t i = 0; i < SF_MIN(others->count, MOST_NAMED); i++)
+        sf_json_push(&cli->arena, names, sf_json_cstring(&cli->arena, others->items[i]));
+    if (others->count)
+        sf_warn(&warner,
+                "passed over %zu path%s (%s%s); in a folder only .json, .jsonl, .ndjson, .log and .gz files are "
+                "read, so name any other export itself",
+                others->count, sf_plural(others->count), sf_json_join(&cli->arena, names, ", "),
+                others->count > MOST_NAMED ? ", ..." : "");
 }
 
 int sources_read(struct sources *sources, const sf_word_list *paths, struct sf_err *err)
 {
     struct sf_arena *arena = &sources->collector->importer->cli->arena;
-    sf_word_list files = {0};
+    struct findings found = {0};
     int rc = 0;
 
     if (isatty(STDERR_FILENO))
         sources->next_progress = sf_time_monotonic() + SF_MICROS_PER_SECOND / 2;
     SF_EACH (path, paths) {
-        size_t before = files.count;
+        size_t before = found.files.count;
 
-        if (find_files(arena, sf_path_tidy(arena, *path), 0, &files, err) < 0)
+        if (find_files(arena, sf_path_tidy(arena, *path), 0, &found, err) < 0)
             return -1;
-        if (files.count == before)
+        if (found.files.count == before)
             return sf_invalid(err, "missing_file",
                               "%s holds no .json, .jsonl, .ndjson, .log or .gz file", *path);
     }
-    for (size_t i = 0; rc == 0 && i < files.count; i++)
-        rc = read_file(sources, files.items[i], err);
+    warn_of_others(sources->collector->importer->cli, &found.others);
+    for (size_t i = 0; rc == 0 && i < found.files.count; i++)
+        rc = read_file(sources, found.files.items[i], err);
     if (sources->shows_progress)
         sf_write_all(STDERR_FILENO, SF_STR("\033[K"));
     return rc;

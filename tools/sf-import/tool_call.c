@@ -140,3 +140,23 @@ struct tool_call tool_call_of(const struct node *node, struct sf_arena *arena)
     read_result(&call, span, arena);
     return call;
 }
+
+const struct sf_json *tool_declaration_of(const struct node *node, struct sf_arena *arena)
+{
+    const struct span *span = &node->span;
+    struct sf_str description = SPAN_TEXT(span, "gen_ai.tool.description", "tool.description");
+    const struct sf_json *schema =
+        decoded(arena, SPAN_FIRST(span, "gen_ai.tool.json_schema", "tool.parameters"));
+
+    /* Some vocabularies keep the arguments under that name, or only their types. */
+    if (!sf_json_is(sf_json_get(schema, "properties"), SF_JSON_OBJECT))
+        schema = NULL;
+    if (!description.len && !schema)
+        return NULL;
+
+    struct sf_json *declaration = sf_json_object(arena);
+    sf_json_set_text(arena, declaration, "name", node->label);
+    sf_json_set_text(arena, declaration, "description", description);
+    sf_json_set(arena, declaration, "parameters", schema);
+    return declaration;
+}

@@ -14,6 +14,9 @@ struct tool_call {
 
 struct tool_call tool_call_of(const struct node *node, struct sf_arena *arena);
 
+/* {"name","description","parameters"} as the span gives them, or NULL if it describes nothing. */
+const struct sf_json *tool_declaration_of(const struct node *node, struct sf_arena *arena);
+
 /* Arguments from an object, JSON text or a Python repr; anything else stays as it is. */
 const struct sf_json *decoded_arguments(struct sf_arena *arena, const struct sf_json *value);
 

@@ -11,12 +11,32 @@ struct transcript {
     struct reading *reading;
 };
 
+static bool is_responses_item(const struct sf_json *record)
+{
+    static const char *const types[] = {
+        "function_call", "function_call_output", "custom_tool_call", "custom_tool_call_output",
+        "reasoning", "item_reference", "web_search_call", "file_search_call", "code_interpreter_call",
+        "image_generation_call", "computer_call", "computer_call_output", "mcp_call", "mcp_list_tools", NULL,
+    };
+
+    return sf_str_index(sf_json_get_text(record, "type"), types) >= 0 &&
+           !GIVEN(record, "trace_id", "traceId");
+}
+
+bool chat_is_message(const struct sf_json *record)
+{
+    return is_responses_item(record) ||
+           (sf_json_get_text(record, "role").len &&
+            (sf_json_get(record, "content") || sf_json_get(record, "tool_calls")));
+}
+
 static const struct sf_json *messages_of(const struct sf_json *record)
 {
     const struct sf_json *messages =
         SF_JSON_FIRST(record, "messages", "traj", "trajectory", "conversation");
+    const struct sf_json *first = sf_json_at(messages, 0);
 
-    return sf_json_get(sf_json_at(messages, 0), "role") ? messages : NULL;
+    return sf_json_get(first, "role") || is_responses_item(first) ? messages : NULL;
 }
 
 static bool recognizes(const struct sf_json *record)
@@ -119,6 +139,11 @@ static bool is_item(const struct sf_json *message, const char *type)
     return sf_str_is(sf_json_get_text(message, "type"), type);
 }
 
+static bool is_call_item(const struct sf_json *message)
+{
+    return is_item(message, "function_call") || is_item(message, "custom_tool_call");
+}
+
 /* In the Responses API, a call and its result are items of their own, between the messages. */
 static void add_call_item(const struct transcript *transcript, size_t at)
 {
@@ -128,12 +153,12 @@ static void add_call_item(const struct transcript *transcript, size_t at)
     struct span span = new_span(transcript, "tool", sf_arena_printf(arena, "m%zu.0", at));
     const struct sf_json *later;
 
-    if (!has_role(before, "assistant") && !is_item(before, "function_call"))
+    if (!has_role(before, "assistant") && !is_call_item(before))
         add_model_call(transcript, at);
     span.name = sf_json_get_text(call, "name");
-    span.input = sf_json_get(call, "arguments");
+    span.input = sf_json_or(GIVEN(call, "arguments", "input"), sf_json_object(arena));
     while (!span.output && (later = sf_json_at(transcript->messages, ++at)))
-        if (is_item(later, "function_call_output") &&
+        if (sf_str_ends(sf_json_get_text(later, "type"), "_call_output") &&
             sf_json_equal(sf_json_get(later, "call_id"), sf_json_get(call, "call_id")))
             span.output = sf_json_get(later, "output");
     if (span.output)
@@ -178,7 +203,7 @@ static void read_record(const struct sf_json *record, struct reading *reading)
     for (size_t at = 0; at < sf_json_count(transcript.messages); at++) {
         const struct sf_json *message = sf_json_at(transcript.messages, at);
 
-        if (is_item(message, "function_call")) {
+        if (is_call_item(message)) {
             add_call_item(&transcript, at);
         } else if (has_role(message, "assistant")) {
             add_model_call(&transcript, at);

@@ -29,6 +29,9 @@ const struct format *format_of(const struct sf_json *record);
 /* Their names, joined by commas. */
 const char *format_names(struct sf_arena *arena);
 
+/* Whether a record is one message of a transcript, or one item of the Responses API. */
+bool chat_is_message(const struct sf_json *record);
+
 /* One span of a flat OpenTelemetry dump. MLflow's have the same shape. */
 struct span otel_read_span(const struct sf_json *record, struct sf_arena *arena);
 
