@@ -16,15 +16,31 @@ struct job {
     struct sf_matcher *matcher;
     struct sf_cli *cli;
     bool raises, wants_text;
-    struct sf_map runs; /* by id */
-    struct run *run;    /* of the line before */
+    struct sf_map runs; /* by id; the value is NULL until a run's first call, and after its end */
+    size_t latest;      /* the entry of the line before */
 };
 
-static void forget(struct run *run)
+static void forget(struct sf_map_entry *entry)
 {
+    struct run *run = entry->value;
+
+    if (!run)
+        return;
     sf_arena_release(&run->timeline.arena);
     sf_redactor_release(&run->redactor);
-    *run = (struct run){0};
+    free(run);
+    entry->value = NULL;
+}
+
+static struct sf_map_entry *entry_of(struct job *job, const struct sf_json *record)
+{
+    if (!job->runs.count || sf_json_get(record, "run_id")) {
+        struct sf_str id = sf_json_get_text(record, "run_id");
+        const struct sf_map_entry *entry = sf_map_put(&job->runs, &job->cli->arena, id);
+
+        job->latest = (size_t)(entry - job->runs.items);
+    }
+    return &job->runs.items[job->latest];
 }
 
 /* A model writes arguments as JSON text. A tool whose recorded input is a string keeps it as one. */
@@ -39,30 +55,41 @@ static const struct sf_json *arguments_in(const struct job *job, struct sf_str t
     return takes_text && !sf_json_get(decoded, "input") ? sf_arguments_of(scratch, given) : decoded;
 }
 
+static int refuse(const struct sf_json *record, bool is_event, bool has_name, struct sf_err *err)
+{
+    if (has_name)
+        return sf_invalid(err, "invalid_call", "the call lacks its \"%s\"; give {} if there are none",
+                          is_event ? "input" : "arguments");
+    if (is_event || SF_JSON_FIRST(record, "tool_name", "arguments"))
+        return sf_invalid(err, "invalid_call", "the call needs the name of its tool, as the string \"%s\"",
+                          is_event ? "name" : "tool_name");
+    return sf_invalid(err, "invalid_call",
+                      "expected {\"tool_name\",\"arguments\"} or a tool_call event, but this is %s",
+                      sf_describe_record(record));
+}
+
 static int answer(struct job *job, const struct sf_json *record, struct sf_arena *scratch,
                   struct sf_err *err)
 {
     int type = sf_word_or(sf_json_get(record, "type"), sf_event_type_names, -1);
     struct sf_str tool = sf_json_get_text(record, type == SF_TOOL_CALL ? "name" : "tool_name");
     const struct sf_json *input = sf_json_get(record, type == SF_TOOL_CALL ? "input" : "arguments");
+    struct sf_map_entry *entry = entry_of(job, record);
 
-    if (!job->run || sf_json_get(record, "run_id"))
-        job->run = SF_MAP_ENSURE(&job->runs, &job->cli->arena, sf_json_get_text(record, "run_id"),
-                                 struct run);
     if (sf_is_manifest(record) || type == SF_RUN_START || type == SF_RUN_END)
-        forget(job->run);
+        forget(entry);
     if (sf_is_run_record(record) && type != SF_TOOL_CALL)
         return 0;
     if (!tool.len || !input)
-        return sf_invalid(
-            err, "invalid_call",
-            "expected {\"tool_name\",\"arguments\"} or a tool_call event, but this is %s",
-            sf_describe_record(record));
+        return refuse(record, type == SF_TOOL_CALL, tool.len > 0, err);
+    if (!entry->value)
+        entry->value = sf_memory_zeroed(1, sizeof(struct run));
 
+    struct run *run = entry->value;
     const struct sf_json *arguments =
-        sf_redact(&job->run->redactor, scratch, type == SF_TOOL_CALL ? sf_arguments_of(scratch, input) : arguments_in(job, tool, input, scratch));
+        sf_redact(&run->redactor, scratch, type == SF_TOOL_CALL ? sf_arguments_of(scratch, input) : arguments_in(job, tool, input, scratch));
     const struct sf_json *result =
-        sf_matcher_answer(job->matcher, &job->run->timeline, scratch, tool, arguments, err);
+        sf_matcher_answer(job->matcher, &run->timeline, scratch, tool, arguments, err);
     struct sf_str reason = sf_json_get_text(result, "reason");
 
     if (!result)
@@ -96,7 +123,7 @@ int answer_calls(struct sf_matcher *matcher, struct sf_cli *cli, bool raises, bo
         }
     }
     SF_EACH (entry, &job.runs)
-        forget(entry->value);
+        forget(entry);
     sf_json_reader_close(&reader);
     sf_arena_release(&scratch);
     return rc;

@@ -229,3 +229,11 @@ edges='.[0].orchestration.edges | map(.from_role + ">" + .to_role) | unique'
     imported sf-reconstruct <spans.jsonl
     gives '.[0].tools.add.declared.description' '"Told"'
 }
+
+@test "a time that cannot be read is a warning that shows it" {
+    sf_run 0 sf-import <(sed 's|2026-01-01T|01/01/2026 |g' "$EXPORTS/langsmith.jsonl")
+    has "$stderr" "cannot read the time '01/01/2026 09:00"
+    has "$stderr" "may be out of order"
+    sf_run 0 sf-import "$EXPORTS"
+    lacks "$stderr" "time"
+}

@@ -105,3 +105,28 @@ PY
     sf_run 1 sf-diff --text old new
     has "$output" "(too long to compare in full)"
 }
+
+@test "a system and calls may come as Windows and editors save them" {
+    invoices
+    ask lookup_invoice '{"invoice_id":"inv_1001"}' '{"invoice_id":"für","n":1.5}' >calls
+    sf-match system.json <calls >wanted
+    sf-adapt agno system.json >plan
+    for form in "sed -e '1s/^/\xef\xbb\xbf/' -e 's/\$/\r/'" 'iconv -f UTF-8 -t UTF-16' \
+        'python3 -m json.tool --json-lines' "paste -sd, | sed 's/.*/[&]/'"; do
+        eval "$form" <system.json >'mon système.json'
+        eval "$form" <calls | LC_ALL=de_DE.UTF-8 sf-match 'mon système.json' | cmp - wanted
+        sf-adapt agno 'mon système.json' | cmp - plan
+    done
+}
+
+@test "a call or a system that lacks something is told what" {
+    invoices
+    sf_run 2 sf-match system.json <<<'{"tool_name":"t"}'
+    has "$stderr" 'lacks its "arguments"'
+    sf_run 2 sf-match system.json <<<'{"name":"t","arguments":{}}'
+    has "$stderr" 'as the string "tool_name"'
+    sf_run 2 sf-match <(jq -c 'del(.tools[].behavior.example_calls[1].response)' system.json) </dev/null
+    has "$stderr" "the tool 'lookup_invoice' must be"
+    sf_run 2 sf-match <(jq -c '.sf_system = "1"' system.json) </dev/null
+    has "$stderr" "must be the number 1, but it is a string"
+}

@@ -6,24 +6,44 @@
 #include "trace/mistaken.h"
 #include "json/reader.h"
 
+static bool has_sound_examples(const struct sf_json *tool)
+{
+    const struct sf_json *examples = sf_json_dig(tool, "behavior.example_calls");
+
+    SF_EACH_ITEM (example, examples)
+        if (!sf_json_get(example, "arguments") ||
+            !(sf_json_get(example, "response") || sf_json_get(example, "error")))
+            return false;
+    return tool->type == SF_JSON_OBJECT && (!sf_json_is_set(examples) || examples->type == SF_JSON_ARRAY);
+}
+
 static int check_system(const struct sf_json *record, struct sf_err *err)
 {
-    int64_t version;
+    const struct sf_json *version = sf_json_get(record, "sf_system");
 
-    if (!sf_json_to_int(sf_json_get(record, "sf_system"), &version))
+    if (!version)
         return sf_invalid(err, "invalid_system",
                           "expected a system (the output of sf-reconstruct), but this is %s",
                           sf_describe_record(record));
-    if (version != SF_SYSTEM_VERSION)
+    if (!sf_json_is_number(version))
+        return sf_invalid(err, "invalid_system", "sf_system must be the number %d, but it is %s",
+                          SF_SYSTEM_VERSION, sf_json_describe(version));
+    if (sf_json_to_double(version) != SF_SYSTEM_VERSION)
         return sf_invalid(err, "unsupported_schema",
-                          "unsupported system version %lld; this sf reads version %d",
-                          (long long)version, SF_SYSTEM_VERSION);
+                          "unsupported system version %s; this sf reads version %d",
+                          sf_show(version->number).text, SF_SYSTEM_VERSION);
     if (!sf_json_is(sf_json_get(record, "roles"), SF_JSON_ARRAY) ||
         !sf_json_is(sf_json_get(record, "tools"), SF_JSON_OBJECT) ||
         !sf_json_is(sf_json_get(record, "orchestration"), SF_JSON_OBJECT))
         return sf_invalid(
             err, "invalid_system",
             "the system lacks its roles, tools or orchestration; run sf-reconstruct again");
+    SF_EACH_MEMBER (tool, sf_json_get(record, "tools"))
+        if (!has_sound_examples(tool->value))
+            return sf_invalid(err, "invalid_system",
+                              "the tool '%s' must be an object whose behavior.example_calls lists objects with "
+                              "\"arguments\" and \"response\"",
+                              sf_show(tool->key).text);
     return 0;
 }
 

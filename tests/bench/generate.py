@@ -156,3 +156,24 @@ def tool_run(calls):
         yield {"type": "tool_call", "name": "search", "input": arguments}
         yield {"type": "tool_result", "name": "search", "output": {"hit": number}}
     yield {"type": "run_end", "run_status": "completed"}
+
+
+def write_runs(path, runs, turns, words):
+    """Many runs, in which no order id comes twice. Made from a template, to be quick at any size."""
+    write_run(path, 20, words)
+    with open(path) as file:
+        start, *lines, end = file
+    blocks = ["".join(lines[at : at + 4]) for at in range(0, len(lines), 4)]
+    with open(path, "w") as file:
+        for run in range(runs):
+            file.write(start.replace("{", f'{{"run_id": "run_{run}", ', 1))
+            for turn in range(turns):
+                file.write(blocks[turn % 20].replace('"ord_', f'"ord_{run}_{turn}_'))
+            file.write(end)
+
+
+def write_distinct_values(path, count):
+    """Runs of 100 calls of one tool, with ten new argument values in each."""
+    calls = ({f"a{n}": f"v{first + n}" for n in range(10)} for first in range(0, count, 10))
+    runs = (tool_run(itertools.islice(calls, 100)) for _ in range(count // 1000))
+    write_lines(path, itertools.chain.from_iterable(runs))

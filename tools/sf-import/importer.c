@@ -150,6 +150,19 @@ static void note_stray_keys(struct importer *importer, const struct tree *tree)
                            sf_str_of(sf_show(member->key).text));
 }
 
+static void note_bad_times(struct importer *importer, const span_list *spans,
+                           const struct origin *origin)
+{
+    struct sf_warner warner = sf_cli_warner(importer->cli);
+
+    SF_EACH (span, spans)
+        if (span->bad_time.ptr && !importer->bad_times++)
+            sf_warn(&warner,
+                    "%s:%zu: cannot read the time '%s'; write it as 2026-01-31T09:00:00Z, or as a "
+                    "number since 1970",
+                    origin->path, origin->line, sf_show(span->bad_time).text);
+}
+
 int importer_take(struct importer *importer, const span_list *spans, const struct origin *origin,
                   struct sf_arena *arena, struct sf_err *err)
 {
@@ -181,6 +194,8 @@ int importer_take(struct importer *importer, const span_list *spans, const struc
         importer->unselected++;
         return 0;
     }
+
+    note_bad_times(importer, spans, origin);
 
     struct sf_str agent = importer->agent ? sf_json_text(sf_json_cstring(arena, importer->agent))
                                           : facts_agent_name(facts);
@@ -241,6 +256,9 @@ int importer_finish(const struct importer *importer, struct sf_err *err)
     if (importer->without_calls)
         sf_cli_say(cli, "left out %zu trace%s with no model call, tool call or agent",
                    importer->without_calls, sf_plural(importer->without_calls));
+    if (importer->bad_times)
+        sf_cli_say(cli, "%zu span%s had a time that could not be read, and may be out of order",
+                   importer->bad_times, sf_plural(importer->bad_times));
     if (importer->repeated)
         sf_cli_say(cli, "%zu of the runs repeat an id: the exports may overlap",
                    importer->repeated);

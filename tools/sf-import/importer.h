@@ -22,7 +22,7 @@ struct importer {
     sf_word_list trace_ids;
     bool prints_report;
 
-    size_t imported, incomplete, unselected, without_calls, bad, repeated;
+    size_t imported, incomplete, unselected, without_calls, bad, repeated, bad_times;
     size_t gaps[GAP_COUNT];
     struct sf_map met_ids;    /* of those in `trace_ids` */
     struct sf_map run_ids;    /* a hash of each that was printed */

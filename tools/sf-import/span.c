@@ -16,7 +16,7 @@ struct span span_copy(const struct span *span, struct sf_arena *arena)
 {
     struct span copy = *span;
     struct sf_str *texts[] = {&copy.trace_id, &copy.id,    &copy.parent_id, &copy.name,
-                              &copy.type,     &copy.error, &copy.model};
+                              &copy.type,     &copy.error, &copy.model, &copy.bad_time};
     const struct sf_json **values[] = {&copy.input, &copy.output, &copy.usage, &copy.cost,
                                        &copy.events};
 
@@ -26,6 +26,17 @@ struct span span_copy(const struct span *span, struct sf_arena *arena)
         *values[i] = sf_json_copy(arena, *values[i]);
     copy.attributes = sf_json_edit(arena, sf_json_copy(arena, span->attributes));
     return copy;
+}
+
+int64_t span_time(struct span *span, const struct sf_json *value)
+{
+    int64_t time = time_of(value);
+    struct sf_str text = sf_json_text(value);
+
+    /* Protobuf's JSON has "0" for a time that is not set. */
+    if (time == NO_TIME && text.len && !sf_str_is(text, "0"))
+        span->bad_time = text;
+    return time;
 }
 
 static const struct sf_json *fuller(const struct sf_json *old, const struct sf_json *new)

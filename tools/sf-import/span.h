@@ -16,6 +16,7 @@ struct span {
     int64_t start, end;  /* microseconds, or NO_TIME */
     struct sf_str error; /* absent unless it failed */
     struct sf_str model;
+    struct sf_str bad_time; /* a start or end that could not be read */
     const struct sf_json *input, *output, *usage, *cost;
     const struct sf_json *events; /* an array of {"name","attributes"} */
     struct sf_json *attributes;   /* one flat object, with dotted keys */
@@ -25,6 +26,9 @@ typedef SF_VEC(struct span) span_list;
 
 struct span span_new(struct sf_arena *arena);
 struct span span_copy(const struct span *span, struct sf_arena *arena);
+
+/* As time_of, but text that is no time is noted in the span. */
+int64_t span_time(struct span *span, const struct sf_json *value);
 
 /* Fill in what `span` lacks from a second record of it. */
 void span_merge(struct span *span, const struct span *more, struct sf_arena *arena);

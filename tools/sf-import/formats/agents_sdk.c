@@ -33,8 +33,8 @@ static struct span read_span(const struct sf_json *record, struct sf_arena *aren
     span.parent_id = id_text(sf_json_get(record, "parent_id"));
     span.name = sf_json_get_text(data, "name");
     span.type = sf_json_get_text(data, "type");
-    span.start = time_of(sf_json_get(record, "started_at"));
-    span.end = time_of(sf_json_get(record, "ended_at"));
+    span.start = span_time(&span, sf_json_get(record, "started_at"));
+    span.end = span_time(&span, sf_json_get(record, "ended_at"));
     span.error = error_text(arena, sf_json_get(record, "error"));
     span.model = sf_json_get_text(data, "model");
     span.input = GIVEN(data, "input");

@@ -16,8 +16,8 @@ static void read_record(const struct sf_json *record, struct reading *reading)
     span.parent_id = id_text(sf_json_dig(record, "span_parents.0"));
     span.name = sf_json_text(sf_json_dig(record, "span_attributes.name"));
     span.type = sf_json_text(sf_json_dig(record, "span_attributes.type"));
-    span.start = time_of(GIVEN(record, "metrics.start", "created"));
-    span.end = time_of(sf_json_dig(record, "metrics.end"));
+    span.start = span_time(&span, GIVEN(record, "metrics.start", "created"));
+    span.end = span_time(&span, sf_json_dig(record, "metrics.end"));
     span.error = error_text(arena, sf_json_get(record, "error"));
     span.model = sf_json_text(GIVEN(record, "model", "metadata.model"));
     span.input = GIVEN(record, "input");

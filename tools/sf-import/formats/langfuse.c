@@ -55,8 +55,8 @@ static struct span read_common(const struct sf_json *record, struct sf_arena *ar
     struct span span = span_new(arena);
 
     span.name = sf_json_get_text(record, "name");
-    span.start = time_of(GIVEN(record, "startTime", "start_time", "timestamp"));
-    span.end = time_of(GIVEN(record, "endTime", "end_time"));
+    span.start = span_time(&span, GIVEN(record, "startTime", "start_time", "timestamp"));
+    span.end = span_time(&span, GIVEN(record, "endTime", "end_time"));
     span.input = GIVEN(record, "input");
     span.output = GIVEN(record, "output");
     add_metadata(&span, record, arena);

@@ -25,8 +25,8 @@ static void read_run(const struct sf_json *record, const struct span *parent,
                                        span.parent_id.ptr ? SF_NO_STR : span.id);
     span.name = sf_json_get_text(record, "name");
     span.type = sf_json_get_text(record, "run_type");
-    span.start = time_of(sf_json_get(record, "start_time"));
-    span.end = time_of(sf_json_get(record, "end_time"));
+    span.start = span_time(&span, sf_json_get(record, "start_time"));
+    span.end = span_time(&span, sf_json_get(record, "end_time"));
     span.error = error_text(arena, sf_json_get(record, "error"));
     span.input = sf_json_get(record, "inputs");
     span.output = sf_json_count(sf_json_get(record, "outputs"))
