@@ -2,7 +2,7 @@
 #ifndef SF_COMPARE_ALIGN_H
 #define SF_COMPARE_ALIGN_H
 
-#include "base/arena.h"
+#include "base/map.h"
 
 struct sf_pair {
     size_t left, right;
@@ -16,6 +16,16 @@ typedef SF_VEC(struct sf_pair) sf_pair_list;
  */
 bool sf_align(struct sf_arena *arena, const uint32_t *left, size_t left_count,
               const uint32_t *right, size_t right_count, sf_pair_list *pairs);
+
+/* A text cut into words and the single characters between them. */
+struct sf_tokens {
+    struct sf_str text;
+    SF_VEC(uint32_t) ids;
+    SF_VEC(size_t) starts; /* with the text's length as a last entry */
+};
+
+/* Texts that share `known` get equal ids for equal tokens. */
+struct sf_tokens sf_tokenize(struct sf_arena *arena, struct sf_map *known, struct sf_str text);
 
 /*
  * The new text with [-what went-] and {+what came+} marked, and long unchanged stretches left out.

@@ -9,16 +9,9 @@ enum {
     MOST_IN_ALL = 2000
 };
 
-/* A text cut into words and the single characters between them. */
-struct tokens {
-    struct sf_str text;
-    SF_VEC(uint32_t) ids;
-    SF_VEC(size_t) starts; /* with the text's length as a last entry */
-};
-
-static struct tokens tokenize(struct sf_arena *arena, struct sf_map *known, struct sf_str text)
+struct sf_tokens sf_tokenize(struct sf_arena *arena, struct sf_map *known, struct sf_str text)
 {
-    struct tokens tokens = {.text = text};
+    struct sf_tokens tokens = {.text = text};
 
     for (size_t at = 0, end = 0; at < text.len; at = end) {
         /* Scripts that take three bytes mostly have no spaces, so each character stands alone. */
@@ -36,7 +29,7 @@ static struct tokens tokenize(struct sf_arena *arena, struct sf_map *known, stru
     return tokens;
 }
 
-static struct sf_str stretch(const struct tokens *tokens, size_t from, size_t to)
+static struct sf_str stretch(const struct sf_tokens *tokens, size_t from, size_t to)
 {
     return sf_str_slice(tokens->text, tokens->starts.items[from], tokens->starts.items[to]);
 }
@@ -71,8 +64,8 @@ struct sf_str sf_changed_words(struct sf_arena *arena, struct sf_str before, str
 {
     struct sf_arena scratch = {0};
     struct sf_map known = {0};
-    struct tokens old = tokenize(&scratch, &known, before);
-    struct tokens new = tokenize(&scratch, &known, after);
+    struct sf_tokens old = sf_tokenize(&scratch, &known, before);
+    struct sf_tokens new = sf_tokenize(&scratch, &known, after);
     struct sf_pair done = {0, 0};
     sf_pair_list pairs = {0};
     struct sf_buf out = {0};
