@@ -86,7 +86,7 @@ void argument_add(struct argument *argument, struct sf_arena *arena, const struc
 {
     struct sf_digest digest = sf_json_fingerprint(value);
 
-    if (!sf_map_add(&argument->distinct, arena, sf_digest_key(&digest)))
+    if (!digest_set_add(&argument->distinct, arena, sf_digest_key(&digest)))
         return;
     if (!argument->samples)
         argument->samples = sf_json_array(arena);
@@ -136,7 +136,7 @@ const struct sf_json *argument_to_json(const struct argument *argument, struct s
         if (has_type(argument, type_names[i].type))
             sf_json_push(arena, types, sf_json_cstring(arena, type_names[i].python));
     sf_json_set(arena, profile, "observed_types", types);
-    sf_json_set_count(arena, profile, "distinct_value_count", argument->distinct.count);
+    sf_json_set_count(arena, profile, "distinct_value_count", argument->distinct.members.count);
     sf_json_set(arena, profile, "sample_values", argument->samples);
     sf_json_set(arena, profile, "numeric_range",
                 argument->least.text ? pair(arena, &argument->least.value, &argument->most.value)

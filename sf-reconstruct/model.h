@@ -3,6 +3,7 @@
 #define SF_RECONSTRUCT_MODEL_H
 
 #include "base/map.h"
+#include "digests.h"
 #include "json/json.h"
 
 enum trigger {
@@ -53,7 +54,7 @@ struct bound {
 
 struct argument {
     unsigned types;         /* a bit for each sf_json_type */
-    struct sf_map distinct; /* a set of digests */
+    struct digest_set distinct;
     struct sf_json *samples;
     struct bound least, most;
     size_t shortest, longest;

@@ -8,6 +8,10 @@
 #include "trace/mistaken.h"
 #include "json/reader.h"
 
+enum {
+    DEEPEST_LINE = SF_PAYLOAD_DEPTH_LIMIT + 8
+};
+
 /* What a line adds to is named by the lines before it. */
 struct merger {
     struct model *model;
@@ -148,6 +152,12 @@ static void merge_argument(struct merger *m, const struct sf_json *part)
     argument_merge(m->argument, arena, sf_json_get(part, "profile"));
 }
 
+static void merge_values(struct merger *m, const struct sf_json *digests)
+{
+    SF_EACH_ITEM (digest, digests)
+        digest_set_add(&m->argument->distinct, &m->model->arena, sf_json_text(digest));
+}
+
 static int merge_example(struct merger *m, const struct sf_json *part, struct sf_err *err)
 {
     const struct sf_json *call = sf_json_get(part, "call");
@@ -184,7 +194,7 @@ static int merge_agent_detail(struct merger *m, struct sf_str kind, const struct
     else if (sf_str_is(kind, "argument") && m->tool)
         merge_argument(m, part);
     else if (sf_str_is(kind, "values") && m->argument)
-        add_names(&m->argument->distinct, &m->model->arena, sf_json_get(part, "digests"));
+        merge_values(m, sf_json_get(part, "digests"));
     else
         return damaged(err, "has a line that is out of place");
     return 0;
@@ -212,6 +222,8 @@ static int merge_part(struct merger *m, const struct sf_json *part, struct sf_er
         return -1;
     if (!m->is_in_state)
         return damaged(err, "lacks its first line");
+    if (sf_json_depth(part) > DEEPEST_LINE)
+        return damaged(err, "is nested too deeply");
     if (sf_str_is(kind, "end"))
         return end_state(m, part, err);
     add_to_checksum(m, part);

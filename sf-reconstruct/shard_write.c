@@ -79,17 +79,18 @@ static void put_role(struct writer *w, const struct role *role)
 
 static void put_argument(struct writer *w, struct sf_str name, const struct argument *argument)
 {
-    const struct sf_map *distinct = &argument->distinct;
+    const struct digest *distinct = argument->distinct.members.items;
+    size_t count = argument->distinct.members.count;
     struct sf_json *part = new_part(w, "argument");
 
     sf_json_set_text(&w->arena, part, "name", name);
     sf_json_set(&w->arena, part, "profile", argument_to_json(argument, &w->arena));
     put_part(w, part);
-    for (size_t first = 0; first < distinct->count; first += DIGESTS_IN_A_LINE) {
+    for (size_t first = 0; first < count; first += DIGESTS_IN_A_LINE) {
         struct sf_json *digests = sf_json_array(&w->arena);
 
-        for (size_t i = first; i < SF_MIN(first + DIGESTS_IN_A_LINE, distinct->count); i++)
-            sf_json_push(&w->arena, digests, sf_json_string(&w->arena, distinct->items[i].key));
+        for (size_t i = first; i < SF_MIN(first + DIGESTS_IN_A_LINE, count); i++)
+            sf_json_push(&w->arena, digests, sf_json_string(&w->arena, digest_to_hex(distinct[i], &w->arena)));
         part = new_part(w, "values");
         sf_json_set(&w->arena, part, "digests", digests);
         put_part(w, part);

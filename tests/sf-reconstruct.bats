@@ -141,3 +141,17 @@ edges='.[0].orchestration.edges | map("\(.from_role)>\(.to_role) \(.trigger) \(.
     has "$output" "Refunds are given for 30 days."
     sf_run 2 sf-reconstruct --html --format dot "$ORDER"
 }
+
+@test "the number of threads changes nothing, even when a secret is met in between" {
+    { called login '{"password":"FAKE-12345"}' 1 && called find '{"note":"FAKE-12345"}' 2; } >late
+    for part in a b; do
+        jq -cn --arg part "$part" 'range(4000) | ({type: "tool_call", name: "find", input: {id: "\($part)_\(. % 900)"}},
+            {type: "tool_result", name: "find", output: {n: (. % 7), text: ("word " * 20)}})' >"$part"
+    done
+    whole_run "$(cat a late b late)" >run.jsonl
+    sf-reconstruct --jobs 1 <run.jsonl >wanted
+    lacks "$(cat wanted)" FAKE
+    for jobs in 2 5; do
+        sf-reconstruct --jobs "$jobs" run.jsonl | cmp - wanted
+    done
+}
