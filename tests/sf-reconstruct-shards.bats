@@ -52,6 +52,9 @@ two_states() {
     has "$stderr" "a system"
     sf_run 2 sf-reconstruct --merge "$ORDER"
     has "$stderr" "is a folder"
+    two_states
+    sf_run 2 sf reconstruct a.state
+    has "$stderr" "sf-reconstruct --merge"
     sf_run 2 sf-reconstruct --shard --text "$ORDER"
     has "$stderr" "the last --merge"
 }

@@ -9,7 +9,7 @@ MOST_GROWTH = 12
 def grown(write, commands):
     """`write` makes the file `input` at the scale 1 or 10, and each command reads it on stdin."""
     figures = {title: [] for title in commands}
-    for scale, runs in ((1, 5), (10, 2)):
+    for scale, runs in ((1, 5), (10, 3)):
         write(scale)
         shell("sync")
         for title, command in commands.items():
@@ -18,11 +18,11 @@ def grown(write, commands):
     for title, (small_time, small_peak, time, peak) in figures.items():
         yield Row(
             title,
-            "a tenth of it",
+            "A tenth of that",
             f"{figure(time / small_time)} times its time",
             f"at most {MOST_GROWTH}: {verdict(time / small_time <= MOST_GROWTH)}",
             f"{figure(time)} s, {figure(small_time)} s",
-            f"{peak:,.0f} MB, from {small_peak:,.0f}",
+            f"{peak:,.0f} MB, {small_peak:,.0f} MB",
         )
 
 
@@ -31,7 +31,7 @@ def write_states(scale):
     shell("sf-reconstruct --shard runs.jsonl >input")
 
 
-@job(100, by_default=False)
+@job(100)
 def growth():
     yield from grown(
         lambda scale: generate.write_runs("input", 800 * scale, 20, 200),
@@ -47,7 +47,7 @@ def growth():
     )
     yield from grown(write_states, {"Merge their state": "sf-reconstruct --merge"})
     generate.write_runs("input", 1000, 2, 2)
-    shell("sf-reconstruct input >system.json")
+    shell("sf-reconstruct input >system.json 2>/dev/null")
     yield from grown(
         lambda scale: generate.write_runs("input", 10_000 * scale, 2, 2),
         {
