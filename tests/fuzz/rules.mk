@@ -1,0 +1,21 @@
+# Read after the Makefile, by tests/fuzz/run.
+
+FUZZ_OBJECTS := $(BUILD)/obj/tests/fuzz
+FUZZ_LINK = mkdir -p $(@D) && $(LINK) -fsanitize=fuzzer
+
+$(BUILD)/json: $(FUZZ_OBJECTS)/json.o $(BUILD)/libsf.a
+	$(FUZZ_LINK)
+
+$(BUILD)/repr: $(FUZZ_OBJECTS)/repr.o $(BUILD)/obj/tools/sf-import/repr.o $(BUILD)/libsf.a
+	$(FUZZ_LINK)
+
+$(BUILD)/sse: $(FUZZ_OBJECTS)/sse.o $(BUILD)/obj/tools/sf-proxy/sse.o $(call objects_in,tools/sf-proxy/apis) $(BUILD)/libsf.a
+	$(FUZZ_LINK)
+
+define fuzz_program_rule
+$(BUILD)/$(notdir $(1)): $(FUZZ_OBJECTS)/program.o $(call objects_in,$(1)) $(BUILD)/libsf.a
+	$$(FUZZ_LINK)
+endef
+$(foreach folder,$(PROGRAM_FOLDERS),$(eval $(call fuzz_program_rule,$(folder))))
+
+-include $(wildcard $(FUZZ_OBJECTS)/*.d)
