@@ -21,7 +21,7 @@ struct hasher {
     size_t runs;
     struct sf_writer *sealed; /* with --seal, it waits until all input has been read */
     struct sf_map names;      /* with --seal-into, those given out */
-    struct sf_map copies; /* of each name, how many have been numbered */
+    struct sf_map copies;     /* of each name, how many have been numbered */
 };
 
 struct run_state {

@@ -141,7 +141,8 @@ static void begin_source(struct validator *validator, const char *source)
     validator->has_reported_fault = false;
 }
 
-static int check_source(struct validator *validator, struct sf_sources *sources, const char *source, struct sf_err *err)
+static int check_source(struct validator *validator, struct sf_sources *sources, const char *source,
+                        struct sf_err *err)
 {
     size_t runs_before = validator->report.runs;
 

@@ -61,11 +61,11 @@ struct sf_str sf_input_buffered_line(struct sf_input *in);
 SF_MUST_USE int sf_input_peek_line(struct sf_input *in, struct sf_str *line, struct sf_err *err);
 
 /*
- * Read until there is a whole line or no more, and consume all such lines without copying them: the input's
- * memory changes places with that of `room`, in which `lines` then lies.
+ * Read until there is a whole line or no more, and consume all such lines without copying them: the
+ * input's memory changes places with that of `room`, in which `lines` then lies.
  */
-SF_MUST_USE int sf_input_take_lines(struct sf_input *in, struct sf_buf *room,
-                                    struct sf_str *lines, struct sf_err *err);
+SF_MUST_USE int sf_input_take_lines(struct sf_input *in, struct sf_buf *room, struct sf_str *lines,
+                                    struct sf_err *err);
 
 /* Go back to `offset`, on the scale of `bytes_read`, in a plain file of UTF-8. */
 SF_MUST_USE int sf_input_rewind(struct sf_input *in, uint64_t offset, struct sf_err *err);

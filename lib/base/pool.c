@@ -44,7 +44,8 @@ static void work_on_next(struct sf_pool *pool)
     pool->is_ready[slot] = true;
 }
 
-/* Only one thread can fill at a time, so filling stays a little ahead, and the others need not wait. */
+/* Only one thread can fill at a time, so filling stays a little ahead, and the others need not
+ * wait. */
 static void do_a_task_or_wait(struct sf_pool *pool)
 {
     size_t waiting = pool->filled - pool->begun;

@@ -52,7 +52,8 @@ typedef unsigned char wide_lanes __attribute__((vector_size(32)));
 static size_t skip_valid_blocks(struct sf_str text, size_t at)
 {
 #ifdef __x86_64__
-    size_t end = __builtin_cpu_supports("avx2") ? wide_skip_blocks(text, at) : narrow_skip_blocks(text, at);
+    size_t end =
+        __builtin_cpu_supports("avx2") ? wide_skip_blocks(text, at) : narrow_skip_blocks(text, at);
 #else
     size_t end = narrow_skip_blocks(text, at);
 #endif

@@ -40,8 +40,8 @@ int sf_bundle_open_file(const char *path, struct sf_err *err)
                       fd < 0 ? "a symbolic link" : "not a regular file");
 }
 
-int sf_bundle_read_file(struct sf_arena *arena, const char *path,
-                        struct sf_str *text, struct sf_err *err)
+int sf_bundle_read_file(struct sf_arena *arena, const char *path, struct sf_str *text,
+                        struct sf_err *err)
 {
     if (text->ptr)
         return 0;

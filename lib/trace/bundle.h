@@ -33,8 +33,8 @@ bool sf_has_bundle_suffix(const char *path);
 SF_MUST_USE int sf_bundle_open_file(const char *path, struct sf_err *err);
 
 /* All the bytes of one of its files, into `arena`, unless `*text` already holds them. */
-SF_MUST_USE int sf_bundle_read_file(struct sf_arena *arena, const char *path,
-                                    struct sf_str *text, struct sf_err *err);
+SF_MUST_USE int sf_bundle_read_file(struct sf_arena *arena, const char *path, struct sf_str *text,
+                                    struct sf_err *err);
 
 /* Whether `bundle` has that file, of whatever kind. */
 bool sf_bundle_has_file(const char *bundle, enum sf_bundle_file file);

@@ -185,9 +185,11 @@ void sf_integrity_finish(struct sf_integrity *integrity, const struct sf_run *ru
         check_signature(issues, run, seal.text, integrity->keys);
     for (int file = 0; file < SF_INTEGRITY_FILE; file++) {
         struct sf_str wanted = sf_json_get_text(seal.files, sf_bundle_files[file]);
-        struct sf_digest digest = file == SF_EVENTS_FILE ? sf_sha256_finish(&integrity->events_sha) : sf_sha256_of(run->files.bytes[file]);
+        struct sf_digest digest = file == SF_EVENTS_FILE ? sf_sha256_finish(&integrity->events_sha)
+                                                         : sf_sha256_of(run->files.bytes[file]);
 
         if (!sf_str_equal(sf_digest_str(&digest), wanted))
-            report_mismatch(issues, run, sf_path_join(arena, run->path, sf_bundle_files[file]), wanted);
+            report_mismatch(issues, run, sf_path_join(arena, run->path, sf_bundle_files[file]),
+                            wanted);
     }
 }

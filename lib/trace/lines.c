@@ -31,8 +31,7 @@ static bool fill(void *context, size_t slot)
     *batch = (struct batch){.room = batch->room, .arena = batch->arena};
     batch->err = sf_arena_alloc(&batch->arena, sizeof(*batch->err));
     batch->offset = batch->bad_line.offset = in->bytes_read - sf_input_window(in).len;
-    batch->has_bad_line =
-        sf_input_take_lines(in, &batch->room, &batch->text, batch->err) < 0;
+    batch->has_bad_line = sf_input_take_lines(in, &batch->room, &batch->text, batch->err) < 0;
     batch->is_last = batch->has_bad_line || (in->at_end && !sf_input_window(in).len);
     return !batch->is_last;
 }

@@ -16,7 +16,8 @@ struct sf_lines {
     int64_t jobs;
     bool is_stream; /* manifests may come too, and only LF ends a line */
     bool refuses_blank_lines;
-    /* Takes each event, with its `text` and `line`. Of a manifest, only those and `record` are set. */
+    /* Takes each event, with its `text` and `line`. Of a manifest, only those and `record` are set.
+     */
     int (*take)(void *context, struct sf_event *event, struct sf_err *err);
     void *context;
 

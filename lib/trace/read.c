@@ -44,7 +44,8 @@ int sf_find_sources(struct sf_arena *arena, const char *path, sf_word_list *sour
     size_t before = sources->count;
 
     path = sf_path_tidy(arena, path);
-    if (strcmp(path, "-") == 0 || sf_has_bundle_suffix(path) || !sf_path_is_folder(path) || sf_is_bundle_path(path)) {
+    if (strcmp(path, "-") == 0 || sf_has_bundle_suffix(path) || !sf_path_is_folder(path) ||
+        sf_is_bundle_path(path)) {
         SF_PUSH(arena, sources, path);
         return 0;
     }
@@ -59,7 +60,7 @@ int sf_find_sources(struct sf_arena *arena, const char *path, sf_word_list *sour
 int sf_read_source(const char *source, const struct sf_run_handler *handler, struct sf_err *err)
 {
     if (strcmp(source, "-") != 0 && (sf_has_bundle_suffix(source) || sf_path_is_folder(source)))
-        return sf_read_bundle(source, NULL, handler, err);
+        return sf_read_bundle(source, handler, err);
     return sf_read_stream(source, handler, err);
 }
 

@@ -11,8 +11,8 @@ struct sf_run_handler {
     void *context;
     int (*open)(void *context, struct sf_run *run, struct sf_err *err);
     /*
-     * Only to save time: it may be called for an event before `event` is, on any thread, with memory
-     * that lasts as long as the event. The event has no place in a run yet.
+     * Only to save time: it may be called for an event before `event` is, on any thread, with
+     * memory that lasts as long as the event. The event has no place in a run yet.
      */
     void (*prepare)(const void *context, struct sf_event *event, struct sf_arena *arena);
     /* The event and all memory from `scratch` expire on return. */
@@ -47,9 +47,11 @@ bool sf_is_bundle_path(const char *path);
 
 /* --- Shared by the readers of bundles and of streams. --- */
 
-/* `loaded` may be NULL. */
-SF_MUST_USE int sf_read_bundle(const char *path, const struct sf_bundle_files *loaded, const struct sf_run_handler *handler,
+SF_MUST_USE int sf_read_bundle(const char *path, const struct sf_run_handler *handler,
                                struct sf_err *err);
+/* The same, for a bundle of which some files have been read. */
+SF_MUST_USE int sf_read_loaded_bundle(const char *path, const struct sf_bundle_files *loaded,
+                                      const struct sf_run_handler *handler, struct sf_err *err);
 SF_MUST_USE int sf_read_bundle_events(struct sf_run *run, const struct sf_run_handler *handler,
                                       struct sf_err *err);
 SF_MUST_USE int sf_read_stream(const char *path, const struct sf_run_handler *handler,

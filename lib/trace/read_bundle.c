@@ -67,7 +67,8 @@ static int check_files(struct bundle *bundle, struct sf_err *err)
 }
 
 /* The run keeps the bytes, so that their digest is of what was parsed. */
-static const struct sf_json *read_json(struct bundle *bundle, enum sf_bundle_file file, struct sf_err *err)
+static const struct sf_json *read_json(struct bundle *bundle, enum sf_bundle_file file,
+                                       struct sf_err *err)
 {
     struct sf_run *run = bundle->run;
     const struct sf_json *value = NULL;
@@ -76,7 +77,9 @@ static const struct sf_json *read_json(struct bundle *bundle, enum sf_bundle_fil
         return NULL;
 
     struct sf_str unread = run->files.bytes[file];
-    struct sf_input in = {.read = sf_read_from_text, .source = &unread, .is_exact = bundle->handler->is_stepfork_strict};
+    struct sf_input in = {.read = sf_read_from_text,
+                          .source = &unread,
+                          .is_exact = bundle->handler->is_stepfork_strict};
     if (sf_input_read_all(&in, err) == 0)
         value = sf_json_parse(&run->arena, sf_arena_copy(&run->arena, sf_input_window(&in)), err);
     if (!value)
@@ -89,8 +92,7 @@ static int read_manifest(struct bundle *bundle, struct sf_err *err)
 {
     struct sf_run *run = bundle->run;
     const char *path = bundle->files[SF_MANIFEST_FILE];
-    const struct sf_json *record =
-        read_json(bundle, SF_MANIFEST_FILE, err);
+    const struct sf_json *record = read_json(bundle, SF_MANIFEST_FILE, err);
 
     if (!record)
         return -1;
@@ -114,8 +116,7 @@ static int read_redactions(struct bundle *bundle, struct sf_err *err)
                                                 entry_fields, NULL};
     struct sf_arena *arena = &bundle->run->arena;
     const char *path = bundle->files[SF_REDACTIONS_FILE];
-    const struct sf_json *record =
-        read_json(bundle, SF_REDACTIONS_FILE, err);
+    const struct sf_json *record = read_json(bundle, SF_REDACTIONS_FILE, err);
     struct redactions file = {0};
 
     if (!record)
@@ -130,15 +131,15 @@ static int read_redactions(struct bundle *bundle, struct sf_err *err)
     return 0;
 }
 
-int sf_read_bundle(const char *path, const struct sf_bundle_files *loaded, const struct sf_run_handler *handler, struct sf_err *err)
+int sf_read_loaded_bundle(const char *path, const struct sf_bundle_files *loaded,
+                          const struct sf_run_handler *handler, struct sf_err *err)
 {
     struct sf_run *run = sf_run_new(SF_NO_STR);
     struct bundle bundle = {.handler = handler, .run = run};
     int rc = 0;
 
     run->path = path;
-    if (loaded)
-        run->files = *loaded;
+    run->files = *loaded;
     run->is_bundle = run->has_manifest = true;
     if (check_files(&bundle, err) < 0 || read_manifest(&bundle, err) < 0) {
         sf_run_free(run);
@@ -150,4 +151,9 @@ int sf_read_bundle(const char *path, const struct sf_bundle_files *loaded, const
         rc = -1;
     sf_handler_release(handler, run);
     return rc;
+}
+
+int sf_read_bundle(const char *path, const struct sf_run_handler *handler, struct sf_err *err)
+{
+    return sf_read_loaded_bundle(path, &(struct sf_bundle_files){0}, handler, err);
 }

@@ -122,7 +122,8 @@ static int take_parsed_line(void *context, struct sf_event *event, struct sf_err
     sf_arena_reset(&stream->scratch);
     stream->reader.line = event->line;
     stream->reader.records++;
-    return event->type_name ? take_event(stream, event, err) : take_manifest(stream, event->record, err);
+    return event->type_name ? take_event(stream, event, err)
+                            : take_manifest(stream, event->record, err);
 }
 
 /* Reading ahead in a pipe could wait for a writer that is itself waiting for our answer. */
@@ -136,7 +137,8 @@ static bool is_large_file_of_lines(const struct stream *stream)
            S_ISREG(info.st_mode) && info.st_size >= SF_WORTH_THREADS;
 }
 
-/* From the first line that is not just one record, the reader goes on alone, and has the last word. */
+/* From the first line that is not just one record, the reader goes on alone, and has the last word.
+ */
 static int read_on_threads(struct stream *stream, struct sf_err *err)
 {
     struct sf_json_reader *reader = &stream->reader;
@@ -155,7 +157,8 @@ static int read_on_threads(struct stream *stream, struct sf_err *err)
     enum sf_lines_end end = sf_lines_read(&lines, err);
     reader->input.flush = stream->handler->out;
     reader->lines_passed = lines.count;
-    return end == SF_LINES_BAD_LINE ? sf_input_rewind(&reader->input, lines.bad_line.offset, err) : (int)end;
+    return end == SF_LINES_BAD_LINE ? sf_input_rewind(&reader->input, lines.bad_line.offset, err)
+                                    : (int)end;
 }
 
 static int read_records(struct stream *stream, struct sf_err *err)

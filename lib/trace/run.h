@@ -41,7 +41,7 @@ struct sf_run {
     const struct sf_json *redaction_entries; /* a bundle's, once its events are read */
     struct sf_bundle_files files;
     struct sf_sha256 *events_sha; /* if set when a bundle is opened, sees all of events.jsonl */
-    void *state;                             /* the stage's own */
+    void *state;                  /* the stage's own */
 
     size_t event_count;
     size_t counts[SF_RUN_END + 1]; /* by type */

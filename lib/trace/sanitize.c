@@ -44,12 +44,14 @@ static const struct sf_json *own_fields(const struct sf_event *event, struct sf_
     return object;
 }
 
-void sf_event_prepare_redaction(struct sf_event *event, enum sf_redact_level level, struct sf_arena *arena)
+void sf_event_prepare_redaction(struct sf_event *event, enum sf_redact_level level,
+                                struct sf_arena *arena)
 {
     struct sf_redactor fresh = {.level = level};
     const struct sf_json *before = own_fields(event, arena);
 
-    event->prepared.holds_no_secret = sf_redact(&fresh, arena, redact_state(event, &fresh, arena, before)) == before;
+    event->prepared.holds_no_secret =
+        sf_redact(&fresh, arena, redact_state(event, &fresh, arena, before)) == before;
     sf_redactor_release(&fresh);
 }
 
@@ -106,7 +108,8 @@ void sf_event_prepare_fingerprints(struct sf_event *event, struct sf_arena *aren
     }
 }
 
-static const struct sf_json *fingerprint(const struct sf_event *event, bool is_output, struct sf_arena *arena)
+static const struct sf_json *fingerprint(const struct sf_event *event, bool is_output,
+                                         struct sf_arena *arena)
 {
     struct sf_digest digest = sf_event_digest(event, is_output);
 

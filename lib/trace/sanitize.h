@@ -24,7 +24,8 @@ void sf_event_fingerprint(struct sf_event *event, struct sf_arena *arena);
  * same level, pass over an event that holds no secret; its fields must not change in between.
  */
 void sf_event_prepare_fingerprints(struct sf_event *event, struct sf_arena *arena);
-void sf_event_prepare_redaction(struct sf_event *event, enum sf_redact_level level, struct sf_arena *arena);
+void sf_event_prepare_redaction(struct sf_event *event, enum sf_redact_level level,
+                                struct sf_arena *arena);
 
 sf_finding_list sf_manifest_redact(struct sf_manifest *manifest, struct sf_redactor *redactor,
                                    struct sf_arena *arena);

@@ -65,7 +65,7 @@ int sf_sources_read_next(struct sf_sources *sources, struct sf_err *err)
         sources->group = &sources->groups[sf_pool_next(&sources->pool)];
 
     const struct sf_bundle_files *files = &sources->group->files[at % GROUP_SIZE];
-    return files->is_loaded ? sf_read_bundle(path, files, sources->handler, err)
+    return files->is_loaded ? sf_read_loaded_bundle(path, files, sources->handler, err)
                             : sf_read_source(path, sources->handler, err);
 }
 

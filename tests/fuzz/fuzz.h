@@ -22,7 +22,8 @@ static inline void require_round_trip(struct sf_arena *arena, const struct sf_js
 
     struct sf_str canonical = sf_json_format(arena, value, SF_JSON_CANONICAL);
     for (int style = SF_JSON_COMPACT; style <= SF_JSON_CANONICAL; style++) {
-        const struct sf_json *again = sf_json_parse(arena, sf_json_format(arena, value, style), NULL);
+        const struct sf_json *again =
+            sf_json_parse(arena, sf_json_format(arena, value, style), NULL);
 
         REQUIRE(again && sf_json_equal(value, again));
         REQUIRE(sf_str_equal(sf_json_format(arena, again, SF_JSON_CANONICAL), canonical));

@@ -6,7 +6,7 @@ FUZZ_LINK = mkdir -p $(@D) && $(LINK) -fsanitize=fuzzer
 $(BUILD)/json: $(FUZZ_OBJECTS)/json.o $(BUILD)/libsf.a
 	$(FUZZ_LINK)
 
-$(BUILD)/repr: $(FUZZ_OBJECTS)/repr.o $(BUILD)/obj/tools/sf-import/repr.o $(BUILD)/libsf.a
+$(BUILD)/repr: $(FUZZ_OBJECTS)/repr.o $(call objects_in,tools/sf-import) $(BUILD)/libsf.a
 	$(FUZZ_LINK)
 
 $(BUILD)/sse: $(FUZZ_OBJECTS)/sse.o $(BUILD)/obj/tools/sf-proxy/sse.o $(call objects_in,tools/sf-proxy/apis) $(BUILD)/libsf.a

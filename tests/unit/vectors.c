@@ -31,7 +31,8 @@ static void scanning_stops_at_each_special_byte(void)
 
 static void common_escapes_are_stepped_over_at_any_offset(void)
 {
-    static const char *const cases[] = {"\\n", "\\\"", "\\\"\\\"", "\\\\", "\\\\n", "\\t\\\"", "\\\\\\\"", "\\\\\\\\", "\\\\\\t", "\\\\ \\\""};
+    static const char *const cases[] = {"\\n",     "\\\"",     "\\\"\\\"", "\\\\",    "\\\\n",
+                                        "\\t\\\"", "\\\\\\\"", "\\\\\\\\", "\\\\\\t", "\\\\ \\\""};
     char text[LENGTH];
 
     for (size_t i = 0; i < SF_COUNT(cases); i++) {
