@@ -55,6 +55,16 @@ sealed() {
     same "${lines[-1]}" "</html>"
 }
 
+@test "sf-diff's options follow --, and its rules file may be in the store" {
+    sealed good "$(called a '{"at":1}' 1)"
+    sealed later "$(called a '{"at":2}' 1)"
+    sf-baseline save good good.sftrace
+    sf_run 1 sf baseline compare good later.sftrace
+    sf_run 0 sf baseline compare good later.sftrace -- --ignore .at
+    echo '{"rules":[{"ignore":".at"}]}' >$STORE/sf-rules.json
+    sf_run 0 sf baseline compare good later.sftrace
+}
+
 @test "a baseline is never replaced, even by writers that race" {
     for bundle in order order-failed order order-failed; do
         { sf-baseline save one "$BUNDLES/$bundle.sftrace" && echo "$bundle" >>winners; } 3>&- &
