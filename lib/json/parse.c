@@ -244,6 +244,10 @@ static const struct sf_json *parse_word(struct parser *p)
     }
     if (sf_str_starts(rest, "\xEF\xBB\xBF"))
         return refuse(p, "a byte order mark is not allowed here");
+    if (sf_str_starts(rest, "```"))
+        return refuse(p, "remove the Markdown fence around the text");
+    if (sf_str_starts(rest, "//") || sf_str_starts(rest, "/*") || sf_str_starts(rest, "#"))
+        return refuse(p, "JSON cannot have comments");
     return refuse(p, "expected a value");
 }
 
@@ -314,7 +318,8 @@ static const struct sf_json *parse_object(struct parser *p)
         struct sf_json_member member;
 
         if (peek(p) != '"')
-            return refuse(p, "expected a key in double quotes");
+            return refuse(p, peek(p) == '}' ? "remove the comma before '}'"
+                                            : "expected a key in double quotes");
 
         enum escaping escaping = skip_string(p, &member.key);
         if (escaping == BROKEN)
@@ -356,6 +361,18 @@ static const struct sf_json *parse_value(struct parser *p)
     return container;
 }
 
+/* NULL if it seems to be text. */
+static const char *describe_binary(struct sf_str bytes)
+{
+    if (sf_str_starts(bytes, "\x1F\x8B"))
+        return "binary data from gzip; unpack it, or pipe it through zcat";
+    if (sf_str_find(bytes, SF_STR("\0"), 0) == SF_NOT_FOUND)
+        return NULL;
+    if (sf_str_find(bytes, SF_STR("{\0\"\0"), 0) != SF_NOT_FOUND)
+        return "UTF-16 without a byte order mark, not UTF-8 text; save the file as UTF-8";
+    return "binary data, not UTF-8 text";
+}
+
 static void explain(const struct parser *p, struct sf_str text, struct sf_err *err)
 {
     size_t offset = (size_t)(p->at - text.ptr);
@@ -370,12 +387,13 @@ static void explain(const struct parser *p, struct sf_str text, struct sf_err *e
             line_start = i + 1;
         }
     }
+
+    const char *binary = describe_binary(sf_str_slice(text, 0, offset + 64));
     if (p->depth > SF_JSON_DEPTH_LIMIT)
         sf_err_set(err, SF_EXIT_INVALID, "too_deep",
                    "a value is nested deeper than the limit of 255");
-    else if (memchr(text.ptr, '\0', SF_MIN(text.len, offset + 64)))
-        sf_err_set(err, SF_EXIT_INVALID, "invalid_json",
-                   "invalid JSON: this is binary data, not UTF-8 text");
+    else if (binary)
+        sf_err_set(err, SF_EXIT_INVALID, "invalid_json", "invalid JSON: this is %s", binary);
     else
         sf_err_set(err, SF_EXIT_INVALID, "invalid_json", "invalid JSON: %s (column %zu)", p->fault,
                    sf_utf8_length(sf_str_slice(text, line_start, offset)) + 1);

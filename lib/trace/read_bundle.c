@@ -1,5 +1,7 @@
 /* A bundle as one run. Faults come in Stepfork's order: files, suffix, manifest, events,
  * redactions. */
+#include <unistd.h>
+
 #include "base/file.h"
 #include "base/input.h"
 #include "redact/redact.h"
@@ -34,6 +36,19 @@ static const struct sf_field entry_fields[] = {
     {.name = {0}},
 };
 
+/* The other files are checked as they are opened, but most stages never open this one. */
+static int check_seal_is_plain(const struct bundle *bundle, struct sf_err *err)
+{
+    if (!sf_path_exists(bundle->files[SF_INTEGRITY_FILE]))
+        return 0;
+
+    int fd = sf_bundle_open_file(bundle->files[SF_INTEGRITY_FILE], err);
+    if (fd < 0)
+        return -1;
+    close(fd);
+    return 0;
+}
+
 static int check_files(struct bundle *bundle, struct sf_err *err)
 {
     const char *path = bundle->run->path;
@@ -52,6 +67,8 @@ static int check_files(struct bundle *bundle, struct sf_err *err)
         if (!sf_path_exists(bundle->files[file]))
             return sf_invalid(err, "missing_file", "missing required file: %s",
                               bundle->files[file]);
+    if (check_seal_is_plain(bundle, err) < 0)
+        return -1;
     if (sf_has_bundle_suffix(path))
         return 0;
 

@@ -1,16 +1,16 @@
 #include "trace/usage.h"
 
-/* Some exports give counts as strings. */
+/* Some exports give counts as strings, or as floats with no fraction. */
 static int64_t count_of(const struct sf_json *value)
 {
     struct sf_arena arena = {0};
-    int64_t count = sf_count_or(sf_json_is(value, SF_JSON_STRING)
-                                    ? sf_json_parse(&arena, sf_json_text(value), NULL)
-                                    : value,
-                                -1);
 
+    if (sf_json_is(value, SF_JSON_STRING))
+        value = sf_json_parse(&arena, sf_json_text(value), NULL);
+
+    double count = sf_json_is_number(value) ? sf_json_to_double(value) : -1;
     sf_arena_release(&arena);
-    return count >= 0 && count < INT64_C(1) << 40 ? count : -1;
+    return count >= 0 && count < 0x1p40 && count == (double)(int64_t)count ? (int64_t)count : -1;
 }
 
 static struct sf_usage usage_from(const struct sf_json *prompt, const struct sf_json *completion,

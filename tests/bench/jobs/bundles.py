@@ -1,4 +1,4 @@
-"""sf-validate and sf-hash beside one pass of SHA-256, beside Stepfork, and at ten times the size."""
+"""sf-validate and sf-hash beside one pass of SHA-256 and Stepfork, and at ten times the size."""
 
 import json
 import shlex
