@@ -43,7 +43,8 @@ static struct sf_map_entry *entry_of(struct job *job, const struct sf_json *reco
     return &job->runs.items[job->latest];
 }
 
-/* A model writes arguments as JSON text. A tool whose recorded input is a string keeps it as one. */
+/* A model writes arguments as JSON text. A tool whose recorded input is a string keeps it as one.
+ */
 static const struct sf_json *arguments_in(const struct job *job, struct sf_str tool,
                                           const struct sf_json *given, struct sf_arena *scratch)
 {
@@ -58,10 +59,12 @@ static const struct sf_json *arguments_in(const struct job *job, struct sf_str t
 static int refuse(const struct sf_json *record, bool is_event, bool has_name, struct sf_err *err)
 {
     if (has_name)
-        return sf_invalid(err, "invalid_call", "the call lacks its \"%s\"; give {} if there are none",
+        return sf_invalid(err, "invalid_call",
+                          "the call lacks its \"%s\"; give {} if there are none",
                           is_event ? "input" : "arguments");
     if (is_event || SF_JSON_FIRST(record, "tool_name", "arguments"))
-        return sf_invalid(err, "invalid_call", "the call needs the name of its tool, as the string \"%s\"",
+        return sf_invalid(err, "invalid_call",
+                          "the call needs the name of its tool, as the string \"%s\"",
                           is_event ? "name" : "tool_name");
     return sf_invalid(err, "invalid_call",
                       "expected {\"tool_name\",\"arguments\"} or a tool_call event, but this is %s",
@@ -87,7 +90,9 @@ static int answer(struct job *job, const struct sf_json *record, struct sf_arena
 
     struct run *run = entry->value;
     const struct sf_json *arguments =
-        sf_redact(&run->redactor, scratch, type == SF_TOOL_CALL ? sf_arguments_of(scratch, input) : arguments_in(job, tool, input, scratch));
+        sf_redact(&run->redactor, scratch,
+                  type == SF_TOOL_CALL ? sf_arguments_of(scratch, input)
+                                       : arguments_in(job, tool, input, scratch));
     const struct sf_json *result =
         sf_matcher_answer(job->matcher, &run->timeline, scratch, tool, arguments, err);
     struct sf_str reason = sf_json_get_text(result, "reason");

@@ -37,7 +37,8 @@ static const struct sf_json *with_examples(const struct sf_json *system, const s
 }
 
 static void print_system(struct sf_cli *cli, const struct sf_json *system,
-                         const struct agent *agent, enum format format, struct sf_page *page, struct sf_arena *arena)
+                         const struct agent *agent, enum format format, struct sf_page *page,
+                         struct sf_arena *arena)
 {
     struct sf_warner warner = sf_cli_warner(cli);
 
@@ -110,7 +111,7 @@ static int reconstruct(struct model *model, const struct options *options, struc
     if (model->is_shard &&
         (format != AS_JSON || options->labels.label || options->labels.project_id))
         return sf_usage(err, "--shard prints a state, not a system; give the format, --label "
-"and --project-id to the last --merge");
+                             "and --project-id to the last --merge");
     if (sf_cli_default_to_stdin(cli, err) < 0)
         return -1;
     model->max_examples = options->max_examples < 0 ? 10000 : (size_t)options->max_examples;
@@ -137,7 +138,8 @@ int main(int argc, char **argv)
         {"format", "json|dot|mermaid", "the system, or its graph for Graphviz or Mermaid",
          .choice = &options.format, .choices = format_names},
         {"text", NULL, "a summary for people", .flag = &options.wants_text},
-        {"html", NULL, "a page with the graph, prompts and tools, for a browser", .flag = &options.wants_html},
+        {"html", NULL, "a page with the graph, prompts and tools, for a browser",
+         .flag = &options.wants_html},
         {"shard", NULL, "print a state that --merge can combine with others",
          .flag = &model.is_shard},
         {"merge", NULL, "read such states instead of runs", .flag = &options.merges},

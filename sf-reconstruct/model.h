@@ -53,7 +53,7 @@ struct bound {
 };
 
 struct argument {
-    unsigned types;         /* a bit for each sf_json_type */
+    unsigned types; /* a bit for each sf_json_type */
     struct digest_set distinct;
     struct sf_json *samples;
     struct bound least, most;

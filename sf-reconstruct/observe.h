@@ -5,6 +5,7 @@
 #include "base/cli.h"
 #include "model.h"
 
-SF_MUST_USE int observe_runs(struct model *model, struct sf_cli *cli, int64_t jobs, struct sf_err *err);
+SF_MUST_USE int observe_runs(struct model *model, struct sf_cli *cli, int64_t jobs,
+                             struct sf_err *err);
 
 #endif

@@ -90,7 +90,8 @@ static void put_argument(struct writer *w, struct sf_str name, const struct argu
         struct sf_json *digests = sf_json_array(&w->arena);
 
         for (size_t i = first; i < SF_MIN(first + DIGESTS_IN_A_LINE, count); i++)
-            sf_json_push(&w->arena, digests, sf_json_string(&w->arena, digest_to_hex(distinct[i], &w->arena)));
+            sf_json_push(&w->arena, digests,
+                         sf_json_string(&w->arena, digest_to_hex(distinct[i], &w->arena)));
         part = new_part(w, "values");
         sf_json_set(&w->arena, part, "digests", digests);
         put_part(w, part);

@@ -145,10 +145,10 @@ edges='.[0].orchestration.edges | map("\(.from_role)>\(.to_role) \(.trigger) \(.
 @test "the number of threads changes nothing, even when a secret is met in between" {
     { called login '{"password":"FAKE-12345"}' 1 && called find '{"note":"FAKE-12345"}' 2; } >late
     for part in a b; do
-        jq -cn --arg part "$part" 'range(4000) | ({type: "tool_call", name: "find", input: {id: "\($part)_\(. % 900)"}},
-            {type: "tool_result", name: "find", output: {n: (. % 7), text: ("word " * 20)}})' >"$part"
+        jq -cn --arg part "id_$part" 'range(4000) | ({type: "tool_call", name: "find", input: {id: "\($part)_\(. % 900)"}},
+            {type: "tool_result", name: "find", output: {n: (. % 7), text: ("word " * 20)}})' >"$part.jsonl"
     done
-    whole_run "$(cat a late b late)" >run.jsonl
+    whole_run "$(cat a.jsonl late b.jsonl late)" >run.jsonl
     sf-reconstruct --jobs 1 <run.jsonl >wanted
     lacks "$(cat wanted)" FAKE
     for jobs in 2 5; do

@@ -12,7 +12,8 @@ typedef SF_VEC(struct sf_pair) sf_pair_list;
 
 /*
  * Append the positions of a longest common subsequence, in order. If the two differ in thousands
- * of places, or are very long and repetitive, pair only their common start and end, and return false.
+ * of places, or are very long and repetitive, pair only their common start and end, and return
+ * false.
  */
 bool sf_align(struct sf_arena *arena, const uint32_t *left, size_t left_count,
               const uint32_t *right, size_t right_count, sf_pair_list *pairs);

@@ -71,7 +71,8 @@ struct sf_str sf_changed_words(struct sf_arena *arena, struct sf_str before, str
     struct sf_buf out = {0};
     size_t at = 0;
 
-    bool is_complete = sf_align(&scratch, old.ids.items, old.ids.count, new.ids.items, new.ids.count, &pairs);
+    bool is_complete =
+        sf_align(&scratch, old.ids.items, old.ids.count, new.ids.items, new.ids.count, &pairs);
     while (at <= pairs.count && out.len < MOST_IN_ALL) {
         struct sf_pair first =
             at < pairs.count ? pairs.items[at] : (struct sf_pair){old.ids.count, new.ids.count};

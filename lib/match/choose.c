@@ -44,8 +44,9 @@ static struct sf_choice refuse_all(const struct sf_question *question, struct sf
     struct sf_choice choice = choice_of(question, nearest, scratch);
 
     if (choice.is_answer)
-        choice.reason =
-with_caveat(sf_guard_explain(question->guard, scratch, question->arguments, nearest.found), nearest.is_cut_short, scratch);
+        choice.reason = with_caveat(
+            sf_guard_explain(question->guard, scratch, question->arguments, nearest.found),
+            nearest.is_cut_short, scratch);
     choice.is_answer = false;
     return choice;
 }
@@ -68,9 +69,10 @@ static struct sf_choice settle(const struct sf_question *question, struct candid
         return choice;
     }
     choice.example = best.recall.sighting->example;
-    choice.similarity =
-        is_exact ? 1
-                 : sf_guard_similarity(question->guard, scratch, question->arguments, best.seen, is_cut_short);
+    choice.similarity = is_exact
+                            ? 1
+                            : sf_guard_similarity(question->guard, scratch, question->arguments,
+                                                  best.seen, is_cut_short);
     choice.is_answer = choice.similarity >= question->threshold;
     choice.reason = choice.is_answer
                         ? sf_guard_explain(question->guard, scratch, question->arguments, best.seen)

@@ -101,7 +101,8 @@ void sf_columns_add(struct sf_columns *columns, struct sf_arena *arena,
     SF_PUSH(arena, &columns->widths, (uint32_t)sf_json_count(arguments));
 }
 
-/* Sums are made in the order of the names, as the similarity's are, so rounding keeps them above. */
+/* Sums are made in the order of the names, as the similarity's are, so rounding keeps them above.
+ */
 double *sf_columns_ceilings(const struct sf_columns *columns, struct sf_arena *scratch,
                             const struct sf_query *query)
 {

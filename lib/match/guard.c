@@ -98,10 +98,12 @@ static const struct sf_json *telling_leaves(const struct sf_guard *guard, struct
 }
 
 double sf_guard_similarity(const struct sf_guard *guard, struct sf_arena *scratch,
-                           const struct sf_json *arguments, const struct sf_case *seen, bool *is_cut_short)
+                           const struct sf_json *arguments, const struct sf_case *seen,
+                           bool *is_cut_short)
 {
     struct sf_query query = sf_query_of(scratch, telling_leaves(guard, scratch, arguments));
-    double similarity = sf_query_similarity(&query, telling_leaves(guard, scratch, seen->arguments));
+    double similarity =
+        sf_query_similarity(&query, telling_leaves(guard, scratch, seen->arguments));
 
     *is_cut_short |= query.is_cut_short;
     return similarity;

@@ -25,7 +25,8 @@ sf_case_list sf_guard_admit(const struct sf_guard *guard, const struct sf_json *
  * `*is_cut_short` is set as by sf_probe_ratio.
  */
 double sf_guard_similarity(const struct sf_guard *guard, struct sf_arena *scratch,
-                           const struct sf_json *arguments, const struct sf_case *seen, bool *is_cut_short);
+                           const struct sf_json *arguments, const struct sf_case *seen,
+                           bool *is_cut_short);
 
 /* In words: the first difference that rules the case out, or else the first that is allowed. */
 const char *sf_guard_explain(const struct sf_guard *guard, struct sf_arena *scratch,

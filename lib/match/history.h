@@ -19,7 +19,7 @@ struct sf_case {
 };
 
 struct sf_history {
-    struct sf_map cases; /* by the digest of their arguments, in the order first seen */
+    struct sf_map cases;        /* by the digest of their arguments, in the order first seen */
     struct sf_columns *columns; /* of the cases; filled at the first search */
     struct sf_arena *arena;
 };

@@ -24,8 +24,7 @@ static struct tool *tool_named(struct sf_matcher *matcher, struct sf_str name)
     return tool;
 }
 
-static bool has_had_argument(const struct sf_history *history,
-                             struct sf_str argument)
+static bool has_had_argument(const struct sf_history *history, struct sf_str argument)
 {
     struct sf_arena arena = {0};
     sf_str_list names = {.items = &argument, .count = 1};

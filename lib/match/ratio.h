@@ -11,7 +11,8 @@ struct sf_probe;
 SF_NEVER_NULL struct sf_probe *sf_probe_new(struct sf_arena *arena, struct sf_str text);
 
 /*
- * The ratio, to the last digit. The work is limited, for each text and for the probe in all; once that is spent, the result may be too low, and `*is_cut_short` is set.
+ * The ratio, to the last digit. The work is limited, for each text and for the probe in all; once
+ * that is spent, the result may be too low, and `*is_cut_short` is set.
  */
 double sf_probe_ratio(struct sf_probe *probe, struct sf_str recorded, bool *is_cut_short);
 

@@ -35,7 +35,7 @@ void sf_use_finder_prepare(const void *unused, struct sf_event *event, struct sf
 }
 
 void sf_use_finder_redact(struct sf_use_finder *finder, struct sf_event *event,
-                           struct sf_arena *scratch)
+                          struct sf_arena *scratch)
 {
     sf_event_redact(event, &finder->redactor, scratch);
     if (!event->has_own_time)

@@ -25,7 +25,7 @@ void sf_use_finder_prepare(const void *unused, struct sf_event *event, struct sf
 
 /* Redact the event in place, and drop a time that it only inherited. Comes before the next. */
 void sf_use_finder_redact(struct sf_use_finder *finder, struct sf_event *event,
-                           struct sf_arena *scratch);
+                          struct sf_arena *scratch);
 SF_MUST_USE int sf_use_finder_add(struct sf_use_finder *finder, const struct sf_event *event,
                                   struct sf_arena *scratch, struct sf_err *err);
 

@@ -14,7 +14,8 @@ static bool has_sound_examples(const struct sf_json *tool)
         if (!sf_json_get(example, "arguments") ||
             !(sf_json_get(example, "response") || sf_json_get(example, "error")))
             return false;
-    return tool->type == SF_JSON_OBJECT && (!sf_json_is_set(examples) || examples->type == SF_JSON_ARRAY);
+    return tool->type == SF_JSON_OBJECT &&
+           (!sf_json_is_set(examples) || examples->type == SF_JSON_ARRAY);
 }
 
 static int check_system(const struct sf_json *record, struct sf_err *err)
@@ -40,10 +41,11 @@ static int check_system(const struct sf_json *record, struct sf_err *err)
             "the system lacks its roles, tools or orchestration; run sf-reconstruct again");
     SF_EACH_MEMBER (tool, sf_json_get(record, "tools"))
         if (!has_sound_examples(tool->value))
-            return sf_invalid(err, "invalid_system",
-                              "the tool '%s' must be an object whose behavior.example_calls lists objects with "
-                              "\"arguments\" and \"response\"",
-                              sf_show(tool->key).text);
+            return sf_invalid(
+                err, "invalid_system",
+                "the tool '%s' must be an object whose behavior.example_calls lists objects with "
+                "\"arguments\" and \"response\"",
+                sf_show(tool->key).text);
     return 0;
 }
 

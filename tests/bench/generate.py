@@ -159,7 +159,7 @@ def tool_run(calls):
 
 
 def write_runs(path, runs, turns, words):
-    """Many runs, in which no order id comes twice. Made from a template, to be quick at any size."""
+    """Many runs, in which no order id comes twice. A template makes it quick at any size."""
     write_run(path, 20, words)
     with open(path) as file:
         start, *lines, end = file

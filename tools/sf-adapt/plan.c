@@ -36,9 +36,10 @@ void plan_warn(struct plan *plan, const char *message)
 void plan_warn_of_early_end(struct plan *plan, const struct role *role, const char *remedy)
 {
     if (role->is_exit && role->destinations.count)
-        plan_warn(plan, sf_arena_printf(plan->arena,
-                                        "some runs ended in '%.*s', but it now always goes on to %s%s",
-                                        SF_FMT(role->key), list_of(&role->destinations, plan->arena), remedy));
+        plan_warn(plan,
+                  sf_arena_printf(
+                      plan->arena, "some runs ended in '%.*s', but it now always goes on to %s%s",
+                      SF_FMT(role->key), list_of(&role->destinations, plan->arena), remedy));
 }
 
 static bool check_intent(struct plan *plan, enum intent intent)

@@ -70,12 +70,17 @@ static void warn_about_roles(struct plan *plan, const struct sf_map *starts)
         if (successor_of(item->value))
             plan_warn_of_early_end(plan, item->value, "; with --router it can end there");
         if (!sf_map_find(&reached, item->key))
-            plan_warn(plan, sf_arena_printf(arena, "nothing leads from the start to '%.*s', so it will never run",
-                                            SF_FMT(item->key)));
+            plan_warn(plan,
+                      sf_arena_printf(
+                          arena, "nothing leads from the start to '%.*s', so it will never run",
+                          SF_FMT(item->key)));
         if (!is_node_name(item->key))
-            plan_warn(plan, sf_arena_printf(arena,
-                                            "LangGraph refuses '%.*s' as the name of a node; rename the role in the system",
-                                            SF_FMT(item->key)));
+            plan_warn(
+                plan,
+                sf_arena_printf(
+                    arena,
+                    "LangGraph refuses '%.*s' as the name of a node; rename the role in the system",
+                    SF_FMT(item->key)));
     }
 }
 

@@ -103,8 +103,9 @@ struct role *team_find(const struct team *team, struct sf_str name, struct sf_ar
 {
     struct role *role = sf_map_get(&team->roles, name);
 
-    return role ? role
-                : sf_map_get(&team->roles, sf_unicode_lowercase(arena, sf_utf8_repair(arena, name)));
+    return role
+               ? role
+               : sf_map_get(&team->roles, sf_unicode_lowercase(arena, sf_utf8_repair(arena, name)));
 }
 
 void team_add_reachable(const struct team *team, struct sf_map *order, struct sf_str start,

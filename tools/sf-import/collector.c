@@ -20,7 +20,8 @@ static const char *describe(const struct sf_json *record, struct sf_arena *scrat
 {
     struct sf_buf keys = {0};
 
-    if (!sf_json_members(record) || SF_JSON_FIRST(record, "sf_system", "sf_shard") || sf_is_run_record(record))
+    if (!sf_json_members(record) || SF_JSON_FIRST(record, "sf_system", "sf_shard") ||
+        sf_is_run_record(record))
         return sf_describe_record(record);
     for (size_t i = 0; i < SF_MIN(sf_json_count(record), MOST_KEYS_SHOWN); i++)
         sf_buf_printf(&keys, "%s %s", i ? "," : "an object with the keys",

@@ -5,8 +5,8 @@
 #include <zlib.h>
 
 #include "base/file.h"
-#include "base/timestamp.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "trace/mistaken.h"
 #include "trace/read.h"
 #include "json/reader.h"
@@ -202,7 +202,8 @@ static void warn_of_others(struct sf_cli *cli, const sf_word_list *others)
         sf_json_push(&cli->arena, names, sf_json_cstring(&cli->arena, others->items[i]));
     if (others->count)
         sf_warn(&warner,
-                "passed over %zu path%s (%s%s); in a folder only .json, .jsonl, .ndjson, .log and .gz files are "
+                "passed over %zu path%s (%s%s); in a folder only .json, .jsonl, .ndjson, .log and "
+                ".gz files are "
                 "read, so name any other export itself",
                 others->count, sf_plural(others->count), sf_json_join(&cli->arena, names, ", "),
                 others->count > MOST_NAMED ? ", ..." : "");

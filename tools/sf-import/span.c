@@ -16,7 +16,7 @@ struct span span_copy(const struct span *span, struct sf_arena *arena)
 {
     struct span copy = *span;
     struct sf_str *texts[] = {&copy.trace_id, &copy.id,    &copy.parent_id, &copy.name,
-                              &copy.type,     &copy.error, &copy.model, &copy.bad_time};
+                              &copy.type,     &copy.error, &copy.model,     &copy.bad_time};
     const struct sf_json **values[] = {&copy.input, &copy.output, &copy.usage, &copy.cost,
                                        &copy.events};
 

@@ -14,9 +14,21 @@ struct transcript {
 static bool is_responses_item(const struct sf_json *record)
 {
     static const char *const types[] = {
-        "function_call", "function_call_output", "custom_tool_call", "custom_tool_call_output",
-        "reasoning", "item_reference", "web_search_call", "file_search_call", "code_interpreter_call",
-        "image_generation_call", "computer_call", "computer_call_output", "mcp_call", "mcp_list_tools", NULL,
+        "function_call",
+        "function_call_output",
+        "custom_tool_call",
+        "custom_tool_call_output",
+        "reasoning",
+        "item_reference",
+        "web_search_call",
+        "file_search_call",
+        "code_interpreter_call",
+        "image_generation_call",
+        "computer_call",
+        "computer_call_output",
+        "mcp_call",
+        "mcp_list_tools",
+        NULL,
     };
 
     return sf_str_index(sf_json_get_text(record, "type"), types) >= 0 &&

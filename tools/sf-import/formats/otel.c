@@ -86,9 +86,10 @@ static void read_times(struct span *span, const struct sf_json *record)
 
     for (size_t i = 0; i < nanos.len && sf_is_digit(nanos.ptr[i]); i++)
         length = length * 10 + (nanos.ptr[i] - '0') / 1e3;
-    span->start = span_time(span, GIVEN(record, "startTimeUnixNano", "start_time_unix_nano", "start_time",
-                                "startTime", "Timestamp"));
-    span->end = span_time(span, GIVEN(record, "endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime"));
+    span->start = span_time(span, GIVEN(record, "startTimeUnixNano", "start_time_unix_nano",
+                                        "start_time", "startTime", "Timestamp"));
+    span->end = span_time(
+        span, GIVEN(record, "endTimeUnixNano", "end_time_unix_nano", "end_time", "endTime"));
     if (span->end == NO_TIME && span->start != NO_TIME && length > 0 && length < 1e13)
         span->end = span->start + (int64_t)length;
 }
