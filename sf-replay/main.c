@@ -87,6 +87,7 @@ static int load(struct job *job, struct sf_cli *cli, struct sf_err *err)
     struct replayer *replayer = &job->replayer;
     const char *bundle = cli->operands.items[0];
 
+    replayer->derived.matcher.warner = sf_cli_warner(cli);
     if (expect_load(&job->expected, &cli->arena, bundle, err) < 0 ||
         sf_noise_open(&replayer->comparer.noise, bundle, err) < 0 ||
         sf_matcher_open(&replayer->derived.matcher, job->system_path, err) < 0)

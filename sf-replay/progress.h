@@ -20,8 +20,8 @@ const char *progress_check_trajectory(struct replayer *replayer, const struct sf
 /* {"kind","label","action","input"} for each call reached. */
 struct sf_json *progress_reached(const struct replayer *replayer, struct sf_arena *arena);
 
-/* The oracle's answer to {"request":"status"}. */
-struct sf_json *progress_status(void *replayer, const struct sf_json *request,
+/* The oracle's answer to {"request":"status"}. `context` is the replayer. */
+struct sf_json *progress_status(void *context, const struct sf_json *request,
                                 struct sf_arena *scratch);
 
 #endif

@@ -20,7 +20,7 @@ asked() {
 
 @test "a change has Stepfork's fields" {
     sf_run 1 sf-diff <(whole_run "$(called t '{"a":[1]}' 3)") <(whole_run "$(called t '{"a":[1,2]}' 3.0)")
-    gives '.[0] | keys_unsorted' '["equivalent","baseline","candidate","steps","added","removed","changed","unchanged","rule_matches"]'
+    gives '.[0] | keys_unsorted' '["equivalent","baseline","candidate","steps","added","removed","changed","unchanged"]'
     has "$output" '{"index":0,"kind":"changed","step_type":"tool","label":"t","fields":["input","output","status"],"changes":[{"path":"input.a[1]","kind":"added","expected":null,"actual":2},{"path":"output","kind":"changed","expected":3,"actual":3.0}]}'
 }
 

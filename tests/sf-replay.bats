@@ -129,3 +129,12 @@ diverges() {
     has "$stderr" "Unable to read trace."
     has "$stderr" "absent.sftrace does not exist"
 }
+
+@test "a run whose only error is that of a call reproduces its own failure" {
+    joined '{"type":"tool_call","id":"c","name":"t","input":{}}' \
+        '{"type":"error","parent_id":"c","error_type":"Slow","message":"late"}' \
+        '{"type":"run_end","run_status":"failed"}' >events.jsonl
+    sf-record -o failed.sftrace <events.jsonl
+    sf_run 0 sf-replay failed.sftrace <events.jsonl
+    gives '.[-1].verdict' '"reproduced_failure"'
+}

@@ -287,7 +287,7 @@ static int place_event(struct sf_session *session, struct sf_event *event, struc
     sf_run_add(session->run, scratch, event);
     if (sf_event_is_call(event))
         event->node->state = SF_NEW(&session->run->arena, struct call_state);
-    if (event->type == SF_ERROR && !is_settled(event->call) && !is_settled(event->node->outer))
+    if (event->type == SF_ERROR && !is_settled(event->node->outer))
         note_error(session, event);
     return 0;
 }

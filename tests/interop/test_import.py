@@ -48,10 +48,7 @@ def test_an_instrumented_app_reconstructs(model, framework, instrumentation, for
         {"invoice_id": "inv_7"},
         {"status": "paid"},
     )
-    if framework == "agents":  # its spans leave out the tools that a request offered
-        assert tool["declared"] is None
-    else:
-        assert tool["declared"]["description"] == "Find an invoice."
+    assert tool["declared"]["description"] == "Find an invoice."
 
 
 def test_stepfork_verifies_imported_bundles():

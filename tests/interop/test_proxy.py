@@ -63,7 +63,8 @@ def test_records_and_replays_and_a_changed_word_is_caught(client, model, monkeyp
     assert verdict["calls"]["substituted"] == len(model.requests)
     assert "weather" in run("sf-replay", "run.sftrace", "--", "false", status=1).stderr
     (system,) = records("sf-reconstruct", "run.sftrace")
-    assert {"city": "Oslo"} in [e["arguments"] for e in system["tools"]["weather"]["example_calls"]]
+    examples = system["tools"]["weather"]["behavior"]["example_calls"]
+    assert {"city": "Oslo"} in [e["arguments"] for e in examples]
 
     monkeypatch.setenv("PROMPT", "You report the weather rudely.")
     (verdict,) = records(*REPLAY, *CLIENTS[client], status=1)

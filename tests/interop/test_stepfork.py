@@ -61,6 +61,17 @@ def test_we_verify_and_replay_what_stepfork_records(agents):
     assert ours == json.loads(theirs)
 
 
+def test_stepfork_verifies_what_we_fork_minimize_and_update(agents):
+    run("sf-record", "-o", "run.sftrace", "-e", "with_sftrace:crash")
+    run("sf-fork", "run.sftrace", "--at-step", "2")
+    run("sf-minimize", "run.sftrace", "-e", "with_sftrace:crash")
+    run("sf-record", "-o", "main.sftrace", "-e", "with_sftrace:main")
+    update = ["--update-anyway", "--stub", "rate=null", "-e", "with_sftrace:crash"]
+    assert records("sf-replay", "main.sftrace", *update, status=1)[0]["update"]["written"]
+    for bundle in ("run-forked", "run-minimized", "main"):
+        module("stepfork", "validate", "--verify-integrity", f"{bundle}.sftrace")
+
+
 def test_stepfork_verifies_every_fixture_that_we_seal():
     run(
         "sf-hash",

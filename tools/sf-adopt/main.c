@@ -66,8 +66,9 @@ static int choose_input(struct job *job, struct sf_err *err)
     return 0;
 }
 
-static void judge_ending(struct adopter *adopter, const struct sf_ending *ending)
+static void judge_ending(struct adopter *adopter, const struct sf_session *session)
 {
+    const struct sf_ending *ending = &session->ending;
     struct sf_arena *arena = &adopter->arena;
     const struct sf_json *recorded = adopter->trace.end ? adopter->trace.end->output : NULL;
     const struct sf_json *output = sf_redact(&adopter->redactor, arena, ending->output);
@@ -78,9 +79,16 @@ static void judge_ending(struct adopter *adopter, const struct sf_ending *ending
 
     if (ending->cut_code)
         give_up(adopter, ending->cut_code, "%s", message.text);
-    else if (ending->has_failed && (!had_failed || !adopter->served.count))
-        give_up(adopter, "agent_failed", "the agent failed%s: %s: %s",
-                had_failed ? " before its first call" : ", though the traced run did not",
+    else if (ending->has_failed && !adopter->served.count)
+        give_up(adopter, "agent_failed",
+                "the agent failed before its first call: %s: %s. Its input was %s; --input gives "
+                "it another",
+                type.text, message.text,
+                sf_json_preview(arena, sf_redact(&adopter->redactor, arena, session->input),
+                                PREVIEW_WIDTH)
+                    .ptr);
+    else if (ending->has_failed && !had_failed)
+        give_up(adopter, "agent_failed", "the agent failed, though the traced run did not: %s: %s",
                 type.text, message.text);
     else if (!adopter->served.count)
         give_up(adopter, "no_calls",
@@ -180,7 +188,7 @@ static int adopt(struct job *job, struct sf_cli *cli, struct sf_err *err)
     job->session.keeps_events = true;
     if (choose_input(job, err) < 0 || sf_host_run(&job->host, cli, &job->session, err) < 0)
         return -1;
-    judge_ending(adopter, &job->session.ending);
+    judge_ending(adopter, &job->session);
     if (!adopter->stop && save(job, cli, err) < 0)
         return -1;
     if (job->wants_text)

@@ -112,7 +112,8 @@ const struct sf_json *diff_runs(const struct sf_recording *baseline,
     sf_json_set(arena, report, "steps", c.steps);
     for (int kind = 0; kind < KIND_COUNT; kind++)
         sf_json_set_count(arena, report, kind_names[kind], c.counts[kind]);
-    sf_json_set_count(arena, report, "rule_matches", c.rule_matches);
+    if (c.rule_matches)
+        sf_json_set_count(arena, report, "rule_matches", c.rule_matches);
     if (pairing.is_rough)
         sf_json_set_cstring(
             arena, report, "warning",

@@ -17,6 +17,7 @@ static int serve_system(struct job *job, struct sf_cli *cli, struct sf_err *err)
         return sf_usage(err, "name one system file, or give a server's command after --");
     if (job->socket || job->name)
         return sf_usage(err, "--socket and --name need a server's command after --");
+    job->matcher.warner = sf_cli_warner(cli);
     if (sf_matcher_open(&job->matcher, cli->operands.items[0], err) < 0)
         return -1;
     return twin_serve(&job->matcher, cli, err);

@@ -8,7 +8,7 @@
 void forward_start(struct exchange *exchange, const char *query);
 
 /* For the proxy's transfers to call. */
-void forward_on_done(void *forward, CURLcode result);
+void forward_on_done(void *context, CURLcode result);
 
 /* Record as failed whatever is still on its way. */
 void forward_cut_all(struct proxy *proxy);

@@ -7,7 +7,7 @@
 /* Each returns once the event is written, or the session has failed. */
 
 /* A whole body, good or bad. `should_retry` is that header's value, or NULL. */
-void outcome_of_body(struct exchange *exchange, int status, struct sf_str body,
+void outcome_of_body(struct exchange *exchange, int status, struct sf_str text,
                      const char *should_retry);
 
 /* The frames so far. `cause` says why a connection broke, and is NULL if none did. */

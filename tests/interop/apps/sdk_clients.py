@@ -1,6 +1,6 @@
 """Usage: sdk_clients.py CLIENT
 
-Each client as its own documentation uses it, with nothing of sf in it: a tool loop, streamed and not.
+A tool loop with each client, streamed and not, and with nothing of sf in it.
 """
 
 import asyncio
