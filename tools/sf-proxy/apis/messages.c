@@ -105,7 +105,10 @@ static void add_delta(struct sf_arena *arena, struct sf_json *deltas, const char
 /* Take out of `start` what a real stream sends as deltas, and return those. */
 static const struct sf_json *split_block(struct sf_arena *arena, struct sf_json *start)
 {
-    static const char *const texts[] = {"text", "thinking", "signature"};
+    static const struct {
+        const char *key, *delta;
+    } texts[] = {
+        {"text", "text_delta"}, {"thinking", "thinking_delta"}, {"signature", "signature_delta"}};
     const struct sf_json *citations = sf_json_get(start, "citations");
     struct sf_json *deltas = sf_json_array(arena);
 
@@ -114,11 +117,10 @@ static const struct sf_json *split_block(struct sf_arena *arena, struct sf_json 
     if (sf_json_count(citations))
         sf_json_set(arena, start, "citations", sf_json_array(arena));
     for (size_t i = 0; i < SF_COUNT(texts); i++) {
-        if (!sf_json_get_text(start, texts[i]).len)
+        if (!sf_json_get_text(start, texts[i].key).len)
             continue;
-        add_delta(arena, deltas, sf_arena_printf(arena, "%s_delta", texts[i]), texts[i],
-                  sf_json_get(start, texts[i]));
-        sf_json_set_cstring(arena, start, texts[i], "");
+        add_delta(arena, deltas, texts[i].delta, texts[i].key, sf_json_get(start, texts[i].key));
+        sf_json_set_cstring(arena, start, texts[i].key, "");
     }
     if (sf_str_ends(sf_json_get_text(start, "type"), "tool_use")) {
         struct sf_str input = sf_json_format(arena, sf_json_get(start, "input"), SF_JSON_COMPACT);
