@@ -42,9 +42,10 @@ REPLACED="$VERIFY out.sftrace && ! grep -q '\"old\"' out.sftrace/events.jsonl &&
 }
 
 @test "sf-record leaves a bundle that can be read, and an old one until the new one is sealed" {
-    survives out.sftrace 'sf-validate --partial out.sftrace' sf-record -o out.sftrace -- "${AGENT[@]}"
+    whole_run "$(called new 1 2)" >../events
+    INPUT=../events survives out.sftrace 'sf-validate --partial out.sftrace' sf-record -o out.sftrace
     old_bundle
-    survives out.sftrace "$REPLACED" sf-record -o out.sftrace --overwrite -- "${AGENT[@]}"
+    INPUT=../events survives out.sftrace "$REPLACED" sf-record -o out.sftrace --overwrite
 }
 
 @test "sf-replay --update leaves the old recording or the new one" {
@@ -95,7 +96,7 @@ REPLACED="$VERIFY out.sftrace && ! grep -q '\"old\"' out.sftrace/events.jsonl &&
     old_bundle
     mkdir out.sftrace/pictures && touch out.sftrace/pictures/one
     sf_run 0 sf-hash --seal out.sftrace --overwrite "$ORDER"
-    same "$stderr$(ls -A . out.sftrace/pictures | xargs)" ".: out.sftrace out.sftrace/pictures: one"
+    same "$stderr$(ls -A) $(ls out.sftrace/pictures)" "out.sftrace one"
 }
 
 @test "of two writers that began together, the second is refused" {

@@ -3,7 +3,7 @@
 Run the command once for each system call by which it changes a file, in a fresh copy of the
 current folder, with strace killing it at that call; and again with that call failing. Afterwards
 TARGET must be as it was, or else pass the shell command CHECK, as it must if the command succeeded.
-LAST_STEPS=N in the environment leaves out all but the last N calls.
+In the environment, INPUT names a file for stdin, and LAST_STEPS=N keeps only the last N calls.
 """
 
 import os
@@ -20,6 +20,7 @@ from pathlib import Path
 CHANGES = "/^(mkdir|open|link|rename|unlink)(at|at2)?$,/^(write|fsync|rmdir)$"
 
 target, check, *command = sys.argv[1:]
+given = Path(os.environ.get("INPUT", os.devnull)).read_text()
 home = Path.cwd()
 # In memory, where there is a folder for it, since each run syncs several files.
 stage = tempfile.TemporaryDirectory(dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None)
@@ -41,7 +42,7 @@ def run(*options):
         ["strace", "-qq", "-y", "-o", log, "-e", f"trace={CHANGES}", *options, *command],
         cwd=scene,
         env=environment,
-        stdin=subprocess.DEVNULL,
+        input=given,
         capture_output=True,
         text=True,
         timeout=60,
@@ -51,11 +52,15 @@ def run(*options):
 def steps():
     """Each call that changes something in the folder, with its number among those of its name."""
     counts = Counter()
+    # A program that hears from children makes a varying number of writes, so none can be aimed at.
+    has_children = "SIGCHLD" in log.read_text()
     for line in log.read_text().splitlines():
         if not (call := re.match(r"(\w+)\((.*)", line)):
             continue
         name, arguments = call.groups()
         counts[name] += 1
+        if name == "write" and has_children:
+            continue
         if name in ("write", "fsync"):
             is_elsewhere = str(scene) not in arguments.split(",")[0]
         else:
@@ -69,7 +74,7 @@ def is_new():
     return checked.returncode == 0
 
 
-def fault_of(done, name):
+def fault_of(done):
     """What is wrong after a run, or None."""
     was_killed = done.returncode == -signal.SIGKILL
     if "INJECTED" not in log.read_text() and not was_killed:
@@ -82,16 +87,11 @@ def fault_of(done, name):
         return None
     if done.returncode not in (0, 1, 2):
         return f"the status is {done.returncode}"
-    if done.returncode and not re.search(
-        "No space left|Input/output error", done.stderr + done.stdout
-    ):
+    said = done.stderr + done.stdout
+    if done.returncode and not re.search("No space left|Input/output error", said):
         return "it does not name the cause"
-    if (
-        list(scene.rglob(".sf-*"))
-        and name not in ("unlink", "unlinkat", "rmdir")
-        and not done.stderr
-    ):
-        return "it left a hidden file in silence"
+    if any(path.name not in said for path in scene.rglob(".sf-*")):
+        return "it left a hidden file, and did not say so"
     return None
 
 
@@ -105,7 +105,7 @@ for name, number, line in list(steps())[-int(os.environ.get("LAST_STEPS", "0")) 
     for effect in ("signal=KILL", f"error={error}"):
         done = run("-e", f"inject={name}:{effect}:when={number}")
         faults += 1
-        if wrong := fault_of(done, name):
+        if wrong := fault_of(done):
             sys.exit(f"with {effect} at {line}\n{wrong}\n{done.stderr}")
 if faults < 6:
     sys.exit(f"only {faults} faults were injected")

@@ -5,6 +5,9 @@
 
 void sf_buf_add_slow(struct sf_buf *buf, struct sf_str bytes)
 {
+    /* An empty buffer holds no memory, so its owner need not release it. */
+    if (!bytes.len)
+        return;
     if (buf->drain && buf->len + bytes.len >= buf->drain_at) {
         sf_buf_flush(buf);
         if (bytes.len >= buf->drain_at) {
@@ -16,8 +19,7 @@ void sf_buf_add_slow(struct sf_buf *buf, struct sf_str bytes)
         buf->capacity = SF_MAX(buf->capacity * 2, buf->len + bytes.len + 256);
         buf->data = sf_memory_resize(buf->data, buf->capacity, 1);
     }
-    if (bytes.len)
-        memcpy(buf->data + buf->len, bytes.ptr, bytes.len);
+    memcpy(buf->data + buf->len, bytes.ptr, bytes.len);
     buf->len += bytes.len;
 }
 

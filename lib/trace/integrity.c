@@ -78,11 +78,6 @@ void sf_integrity_start(struct sf_integrity *integrity, struct sf_run *run)
     run->events_sha = &integrity->events_sha;
 }
 
-void sf_integrity_release(struct sf_integrity *integrity)
-{
-    (void)integrity;
-}
-
 bool sf_bundle_is_sealed(const struct sf_run *run)
 {
     if (run->files.is_loaded)

@@ -18,9 +18,6 @@ void sf_integrity_start(struct sf_integrity *integrity, struct sf_run *run);
 void sf_integrity_finish(struct sf_integrity *integrity, const struct sf_run *run,
                          struct sf_issues *issues);
 
-/* Does nothing: the check holds no resource. */
-void sf_integrity_release(struct sf_integrity *integrity);
-
 bool sf_bundle_is_sealed(const struct sf_run *run);
 
 #endif

@@ -87,6 +87,15 @@ static void times_are_read_in_any_zone_and_written_in_utc(void)
     CHECK(sf_time_parse(SF_STR("1970-01-01T00:00"), &micros) == SF_TIME_NO_ZONE && micros == 0);
 }
 
+static void an_empty_buffer_holds_no_memory(void)
+{
+    struct sf_buf buf = {0};
+
+    sf_buf_add(&buf, SF_STR(""));
+    CHECK(!buf.data);
+    sf_buf_release(&buf);
+}
+
 int main(void)
 {
     lookups_chain_through_absent_values();
@@ -95,6 +104,7 @@ int main(void)
     every_prefix_of_a_value_is_cut_off_rather_than_wrong();
     a_table_keeps_its_order_as_it_grows();
     times_are_read_in_any_zone_and_written_in_utc();
+    an_empty_buffer_holds_no_memory();
     sf_arena_release(&arena);
     return check_summary("library");
 }
