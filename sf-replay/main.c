@@ -75,8 +75,10 @@ static int settle_proxy(struct job *job, const struct sf_cli *cli, struct sf_err
         return sf_invalid(err, "needs_proxy",
                           "this run was recorded through the proxy, so sf replay must start the "
                           "agent: give it --entrypoint or -- COMMAND");
-    job->host.uses_proxy |= is_proxied && sf_host_starts_agent(&job->host, cli);
-    if (replayer->live_tools.count && !runs_tools && !is_proxied && !replayer->is_test)
+    job->host.uses_proxy |=
+        sf_recording_needs_proxy(&replayer->recording) && sf_host_starts_agent(&job->host, cli);
+    if (replayer->live_tools.count && !runs_tools && !is_proxied && !job->host.uses_proxy &&
+        !replayer->is_test)
         return sf_usage(err, "--allow-live-tool needs --mode live, --update or --live-after");
     replayer->hooks = job->host.uses_proxy ? &job->session.hooks : NULL;
     return unhooked_check_recording(replayer, err);
@@ -175,7 +177,7 @@ int main(int argc, char **argv)
                       .mode = "frozen",
                       .host = {.agent_stdout = STDERR_FILENO, .purpose = "replay"}};
     const struct sf_option table[] = {
-        {"mode", "MODE", "frozen (the default), live, forbidden, manual or derived",
+        {"mode", "MODE", "frozen (the default), live, forbidden, manual or derived", 'm',
          .text = &job.mode},
         {"allow-live-tool", "NAME|all", "let this tool really run, where nothing answers it",
          .list = &job.replayer.live_tools},

@@ -227,3 +227,17 @@ PY
     sf_run 2 sf-replay run.sftrace --serve </dev/null
     has "$stderr" "recorded through the proxy"
 }
+
+@test "a run that holds no proxied call, as recorded, forked or minimized, still cannot reach the model" {
+    model_agent agent <<<'print(os.environ.get("QUIET") or ask("Hi"))'
+    QUIET=1 sf record --proxy -o quiet.sftrace -- python3 agent.py
+    with_model '"ok"' "${RECORD[@]}"
+    sf fork run.sftrace --at-step 0
+    for bundle in quiet run-forked; do
+        sf_run 1 with_model '"live"' sf-replay $bundle.sftrace -- python3 agent.py
+        same "$(cat heads.json)" "[]"
+    done
+    echo '{"output":"fine"}' >run.expect.json
+    sf_run 0 with_model '"live"' sf-minimize run.sftrace -- python3 agent.py
+    same "$(cat heads.json)" "[]"
+}

@@ -82,6 +82,7 @@ static int save(struct sf_session *session, const struct sf_event *event, struct
                 struct sf_err *err)
 {
     session->saved_count++;
+    session->shows_proxy |= sf_shows_proxy(event);
     if (session->keeps_events)
         keep(session, event);
     return session->recorder ? sf_recorder_add(session->recorder, event, scratch, err) : 0;
@@ -135,9 +136,12 @@ static int save_answer(struct sf_session *session, const struct sf_event *call,
     return has_error ? save_own(session, &error, scratch, err) : 0;
 }
 
-static int save_hooks(struct sf_session *session, struct sf_arena *scratch, struct sf_err *err)
+static int save_hooks(struct sf_session *session, bool is_end, struct sf_arena *scratch,
+                      struct sf_err *err)
 {
-    if (!session->saves_hooks || session->saved_hooks == session->hooks.count)
+    bool is_due = is_end ? !session->shows_proxy : session->saved_hooks < session->hooks.count;
+
+    if (!session->saves_hooks || !is_due)
         return 0;
 
     struct sf_event list = {
@@ -163,7 +167,7 @@ static int take_call(struct sf_session *session, const struct sf_event *call,
     /* The oracle goes first, since it may learn of a secret in the call. */
     if (session->oracle.answer)
         answer = session->oracle.answer(session->oracle.context, call, scratch);
-    if (save_hooks(session, scratch, err) < 0 || save(session, call, scratch, err) < 0)
+    if (save_hooks(session, false, scratch, err) < 0 || save(session, call, scratch, err) < 0)
         return -1;
     if (answer.action == SF_EXECUTE)
         sf_overlap_begin(&session->overlap, call, scratch);
@@ -302,6 +306,8 @@ static int save_end(struct sf_session *session, struct sf_arena *scratch, struct
     if (session->has_saved_end)
         return 0;
     session->has_saved_end = true;
+    if (save_hooks(session, true, scratch, err) < 0)
+        return -1;
     if (ending->has_failed && !ending->error_type) {
         ending->error_type = error.error_type = sf_json_cstring(&session->error_arena, "RunFailed");
         ending->error_message = error.message =

@@ -22,6 +22,7 @@ struct sf_session {
     size_t saved_count;
     struct sf_map hooks; /* the tools that were announced */
     size_t saved_hooks;
+    bool shows_proxy; /* by the events that were saved */
     struct sf_overlap overlap;
     struct sf_ending ending;
     struct sf_event *held_end;

@@ -21,7 +21,7 @@ static inline struct sf_str sf_proxied_endpoint(const struct sf_event *event)
  * The proxy cannot stop a tool, so a reply that asks for one is served only if a hook stands in its
  * way. Behind the proxy, hooks therefore announce themselves.
  A state_change with this key lists
- * them.
+ * them. It also marks a run that was made behind the proxy and holds no call that came through it.
  */
 #define SF_HOOKS_KEY "sf_hooks"
 
@@ -32,6 +32,12 @@ static inline const struct sf_json *sf_announced_hooks(const struct sf_event *ev
         event->type == SF_STATE_CHANGE && sf_str_is(sf_json_text(event->key), SF_HOOKS_KEY);
 
     return is_list ? event->output : NULL;
+}
+
+/* A run with such an event must be replayed behind the proxy, or it could reach a real model. */
+static inline bool sf_shows_proxy(const struct sf_event *event)
+{
+    return sf_proxied_endpoint(event).ptr || sf_announced_hooks(event);
 }
 
 #define SF_HOOK_ADVICE                                                                        \

@@ -139,6 +139,14 @@ bool sf_recording_is_proxied(const struct sf_recording *recording)
     return false;
 }
 
+bool sf_recording_needs_proxy(const struct sf_recording *recording)
+{
+    SF_EACH (event, &recording->events)
+        if (sf_shows_proxy(*event))
+            return true;
+    return false;
+}
+
 struct sf_call *sf_recorded_call_of(const struct sf_event *event)
 {
     if (sf_event_is_call(event))

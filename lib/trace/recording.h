@@ -34,7 +34,10 @@ SF_MUST_USE int sf_recording_load(struct sf_recording *recording, const char *pa
 void sf_recording_release(struct sf_recording *recording);
 
 bool sf_recording_has_failed(const struct sf_recording *recording);
+
+/* Whether any call came through the proxy; whether the agent ran behind it at all. */
 bool sf_recording_is_proxied(const struct sf_recording *recording);
+bool sf_recording_needs_proxy(const struct sf_recording *recording);
 
 /* The call that an event is, or is the result or error of, or else lies within; NULL if none. */
 struct sf_call *sf_recorded_call_of(const struct sf_event *event);

@@ -1,6 +1,7 @@
 #include "trace/rewrite.h"
 
 #include "base/file.h"
+#include "trace/proxied.h"
 #include "trace/writer.h"
 
 static int add_event(const struct sf_rewrite *how, struct sf_writer *writer, struct sf_run *run,
@@ -24,6 +25,28 @@ static int add_event(const struct sf_rewrite *how, struct sf_writer *writer, str
     return sf_writer_add(writer, &event, &findings, scratch, err);
 }
 
+static bool lacks_proxy_mark(const struct sf_rewrite *how, const sf_event_list *events)
+{
+    SF_EACH (event, events)
+        if (sf_shows_proxy(*event))
+            return false;
+    return how->needs_proxy;
+}
+
+static int add_proxy_mark(const struct sf_rewrite *how, struct sf_writer *writer,
+                          struct sf_run *run, struct sf_arena *scratch, struct sf_err *err)
+{
+    struct sf_event mark = {
+        .type = SF_STATE_CHANGE,
+        .id = sf_json_string(scratch, sf_derive_id(scratch, "evt_", SF_STR(SF_HOOKS_KEY), 0)),
+        .step = sf_json_int(scratch, run->step),
+        .key = sf_json_cstring(scratch, SF_HOOKS_KEY),
+        .output = sf_json_array(scratch),
+    };
+
+    return add_event(how, writer, run, mark, scratch, err);
+}
+
 int sf_rewrite_bundle(const struct sf_rewrite *given, const sf_event_list *events,
                       struct sf_err *err)
 {
@@ -45,6 +68,8 @@ int sf_rewrite_bundle(const struct sf_rewrite *given, const sf_event_list *event
     run->manifest.totals = (struct sf_totals){0};
     for (size_t i = 0; i < events->count && rc == 0; i++) {
         rc = add_event(&how, writer, run, *events->items[i], &scratch, err);
+        if (rc == 0 && i == 0 && lacks_proxy_mark(&how, events))
+            rc = add_proxy_mark(&how, writer, run, &scratch, err);
         sf_arena_reset(&scratch);
     }
     if (rc == 0)

@@ -12,6 +12,7 @@ struct sf_rewrite {
     struct sf_manifest manifest;
     struct sf_redactor *redactor; /* NULL for a fresh one, at the full level */
     bool renumbers_steps;
+    bool needs_proxy; /* mark it so, if no event that is left does */
     struct sf_warner warner;
 };
 

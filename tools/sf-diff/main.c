@@ -86,7 +86,7 @@ int main(int argc, char **argv)
 {
     struct job job = {.noise = SF_NOISE_DEFAULTS};
     const struct sf_option table[] = {
-        {"agent", "NAME", "which system, if a file holds several", .text = &job.agent},
+        {"agent", "NAME", "which system, if the file holds several", .text = &job.agent},
         SF_NOISE_OPTIONS(&job.noise),
         {"text", NULL, "a report for people", .flag = &job.wants_text},
         {"html", NULL, "a page with both sides, for a browser", .flag = &job.wants_html},

@@ -204,7 +204,7 @@ int main(int argc, char **argv)
         {"output", "FILE", "the test; by default test_NAME_regression.py", 'o',
          .text = &job.destination},
         {"overwrite", NULL, "replace that file if it exists", .flag = &job.may_overwrite},
-        {"mode", "MODE", "passed on to sf-replay, as are all that follow", .text = &job.mode},
+        {"mode", "MODE", "passed on to sf-replay, as are all that follow", 'm', .text = &job.mode},
         {"allow-live-tool", "NAME|all", "let this tool really run, where nothing answers it",
          .list = &job.live_tools},
         {"timeout", "SECONDS", "then end the agent", .text = &job.timeout},

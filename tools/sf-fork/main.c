@@ -92,6 +92,7 @@ static int fork_run(struct job *job, struct sf_cli *cli, struct sf_err *err)
     if (sf_rewrite_load(&job->recording, cli->operands.items[0], err) < 0 ||
         find_step(job, err) < 0 || keep_events(job, &kept, &cli->arena, err) < 0)
         return -1;
+    job->how.needs_proxy = sf_recording_needs_proxy(&job->recording);
     *manifest = job->recording.manifest;
     manifest->run_id = sf_json_string(&cli->arena, sf_new_run_id(&cli->arena));
     /* How the run ended lies beyond the cut. */

@@ -79,7 +79,8 @@ static bool run_once(struct trial *trial, const sf_event_list *events, struct sf
     struct sf_rewrite how = {.target = trial->candidate,
                              .may_overwrite = true,
                              .manifest = trial->best.manifest,
-                             .renumbers_steps = true};
+                             .renumbers_steps = true,
+                             .needs_proxy = sf_recording_needs_proxy(&trial->best)};
     sf_word_list command = trial->test ? test_command(trial, arena) : replay_command(trial, arena);
     struct sf_captured child;
 

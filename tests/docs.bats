@@ -1,0 +1,58 @@
+#!/usr/bin/env bats
+# The manual's examples run, and its links and codes exist.
+# shellcheck disable=SC2016 # awk and the docs have their own variables and backticks
+
+load helpers
+
+# script_of PAGE: its blocks marked `sh`, and those marked `sh fails`, which must end with status 1.
+script_of() {
+    awk '/^```sh$/ { inside = 1; next }
+        /^```sh fails$/ { inside = 2; print "status=0; {"; next }
+        /^```$/ { if (inside == 2) print "} || status=$?; test $status = 1"; inside = 0 }
+        inside' "$ROOT/$1"
+}
+
+@test "the README's pipelines run" {
+    cp -R "$ROOT/fixtures" .
+    sf_run 0 bash -e -o pipefail <(script_of README.md)
+    has "$output" "Recorded behavior: MATCHED"
+    has "$output" "1 passed, 0 failed"
+    has "$output" '"source":"replay"'
+    [ -s build/try/bug.html ]
+}
+
+@test "the cookbook's recipes run" {
+    cp -R "$ROOT"/fixtures/* .
+    sf_run 0 bash -e -o pipefail <(script_of docs/cookbook.md)
+    has "$output" '{"tool":"lookup_invoice","calls":'
+    has "$output" "BEHAVIOR CHANGED"
+    same "$(sf-calls small.sftrace | wc -l)" 1
+}
+
+@test "every link leads to a page and a heading, and the README lists every page" {
+    sf_run 0 python3 - "$ROOT" <<'PY'
+import re, sys
+from pathlib import Path
+root = Path(sys.argv[1])
+pages = sorted(root.glob("docs/*.md"))
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+for page in [root / "README.md", *pages]:
+    for path, anchor in re.findall(r"\]\((?!https?:)([\w./-]*)#?([\w-]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        if not target.exists() or anchor and anchor not in anchors(target):
+            print(page.name, path, anchor)
+print(*(page.name for page in pages if f"(docs/{page.name})" not in (root / "README.md").read_text()))
+PY
+    same "$output" ""
+}
+
+@test "each code that troubleshooting lists is one that the programs have" {
+    local phrase count=0
+    while read -r phrase; do
+        grep -qaF -- "$phrase" "$(dirname "$(command -v sf)")"/sf* || same "$phrase" "a known code"
+        count=$((count + 1))
+    done < <(cut -d '|' -f 2 "$ROOT/docs/troubleshooting.md" | grep -oE '`[a-z]+(_[a-z]+)+`' | tr -d '`')
+    [ "$count" -gt 20 ]
+}
