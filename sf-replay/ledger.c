@@ -23,7 +23,7 @@ void ledger_begin(struct ledger *ledger)
     }
     ledger->has_proxied_calls = sf_recording_is_proxied(ledger->recording);
     if (ledger->order == SF_ORDER_UNSET)
-        ledger->order = ledger->has_proxied_calls ? SF_ORDER_ANY : SF_ORDER_STRICT;
+        ledger->order = sf_default_order(ledger->recording);
 }
 
 bool call_is_due(const struct sf_call *call)

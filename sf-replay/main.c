@@ -19,7 +19,6 @@ struct job {
     struct whatif whatif;
     const char *mode;
     const char *system_path;
-    bool updates_anyway;
     bool wants_text;
 };
 
@@ -56,7 +55,7 @@ static int check_options(struct job *job, const struct sf_cli *cli, struct sf_er
                         "Invalid replay mode '%s'. Use frozen, live, forbidden, manual or derived",
                         job->mode);
     replayer->mode = (enum sf_policy)mode;
-    replayer->updates |= job->updates_anyway;
+    replayer->updates |= replayer->updates_anyway;
     if (replayer->live_models.count && mode != SF_FROZEN && mode != SF_DERIVED)
         return sf_usage(err, "--live-llm needs --mode frozen or derived");
     if (replayer->updates && !sf_is_bundle_path(cli->operands.items[0]))
@@ -160,7 +159,7 @@ static int replay(struct job *job, struct sf_cli *cli, struct sf_err *err)
     struct sf_json *verdict = verdict_of(replayer, &session->ending, &job->expected);
     bool is_whole = !replayer->divergence && !session->ending.cut_code;
     if (replayer->updates && is_whole &&
-        update_bundle(replayer, session, job->updates_anyway || !verdict_is_diverged(verdict),
+        update_bundle(replayer, session, replayer->updates_anyway || !verdict_is_diverged(verdict),
                       verdict, err) < 0)
         return -1;
     if (job->recorder.target)
@@ -187,7 +186,7 @@ int main(int argc, char **argv)
         {"update", NULL, "rewrite the bundle to what the agent does now",
          .flag = &job.replayer.updates},
         {"update-anyway", NULL, "the same, even if the run then fails",
-         .flag = &job.updates_anyway},
+         .flag = &job.replayer.updates_anyway},
         {"keep-replies", NULL, "give a changed model request the reply that the old one got",
          .flag = &job.replayer.keeps_replies},
         {"override", "STEP=JSON", "answer that call with this instead",

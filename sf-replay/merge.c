@@ -1,5 +1,6 @@
 #include "merge.h"
 
+#include "trace/proxied.h"
 #include "trace/sanitize.h"
 
 /* An event of the result, which sorts by `line` and then by `rank`. */
@@ -54,27 +55,6 @@ static struct sf_str key_of(const struct sf_event *event, struct sf_arena *arena
     return sf_arena_copy(arena, sf_digest_key(&digest));
 }
 
-static void index_recording(struct merger *merger)
-{
-    struct sf_arena *arena = merger->arena;
-
-    SF_EACH (reached, &merger->replayer->reached)
-        sf_map_put(&merger->reached, arena, reached->id)->value = reached;
-    SF_EACH (event, &merger->replayer->recording.events) {
-        const struct sf_call *call = sf_recorded_call_of(*event);
-        const struct sf_call *keeper = keeper_of(call);
-        sf_event_list *list = NULL;
-
-        if (keeper)
-            list = SF_MAP_ENSURE(&merger->parts, arena, SF_BYTES_OF(keeper), sf_event_list);
-        else if (!call && ((*event)->type == SF_STATE_CHANGE || (*event)->type == SF_ERROR))
-            list =
-                &SF_MAP_ENSURE(&merger->loose, arena, key_of(*event, arena), struct queue)->events;
-        if (list)
-            SF_PUSH(arena, list, *event);
-    }
-}
-
 static struct sf_event *place(struct merger *merger, const struct sf_event *event, bool stays)
 {
     struct sf_event *copy = SF_NEW(merger->arena, struct sf_event);
@@ -90,6 +70,29 @@ static struct sf_event *place(struct merger *merger, const struct sf_event *even
             (struct placed){stays ? event->line : merger->last_end,
                             stays ? 0 : merger->placed.count + 1, copy});
     return copy;
+}
+
+static void index_recording(struct merger *merger)
+{
+    struct sf_arena *arena = merger->arena;
+
+    SF_EACH (reached, &merger->replayer->reached)
+        sf_map_put(&merger->reached, arena, reached->id)->value = reached;
+    SF_EACH (event, &merger->replayer->recording.events) {
+        const struct sf_call *call = sf_recorded_call_of(*event);
+        const struct sf_call *keeper = keeper_of(call);
+        sf_event_list *list = NULL;
+
+        if (sf_adoption_of(*event))
+            place(merger, *event, true);
+        else if (keeper)
+            list = SF_MAP_ENSURE(&merger->parts, arena, SF_BYTES_OF(keeper), sf_event_list);
+        else if (!call && ((*event)->type == SF_STATE_CHANGE || (*event)->type == SF_ERROR))
+            list =
+                &SF_MAP_ENSURE(&merger->loose, arena, key_of(*event, arena), struct queue)->events;
+        if (list)
+            SF_PUSH(arena, list, *event);
+    }
 }
 
 static void rename_event(struct merger *merger, const struct sf_event *live,

@@ -287,6 +287,10 @@ const struct sf_json *miss_explain(struct replayer *replayer, const struct sf_ev
     struct sf_json *call = describe_call(live, arena);
     struct sf_json *nearest = miss.nearest ? describe_call(miss.nearest->request, arena) : NULL;
 
+    if (replayer->has_overridden)
+        sf_json_set_cstring(arena, why, "hint",
+                            "to go on from a changed result, add --live-after STEP with "
+                            "--live-llm, --allow-live-tool or --stub");
     sf_json_set_count(arena, call, "number", replayer_call_number(replayer));
     if (nearest)
         sf_json_set(arena, nearest, "step", miss.nearest->request->step);

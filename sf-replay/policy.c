@@ -89,6 +89,9 @@ bool policy_allows_new_call(const struct replayer *replayer, const struct sf_eve
 {
     if (live->type == SF_LLM_REQUEST)
         return list_names_call(&replayer->live_models, live, arena);
+    /* Behind the proxy "all" is passed for the tools with no hook, and must not free the others. */
+    if (replayer->hooks && replayer->updates)
+        return sf_word_list_has(&replayer->live_tools, sf_json_text(live->name));
     return replayer->mode != SF_DERIVED && policy_allows_tool(replayer, sf_json_text(live->name));
 }
 

@@ -57,11 +57,7 @@ struct sf_json *progress_reached(const struct replayer *replayer, struct sf_aren
 const char *progress_check_trajectory(struct replayer *replayer, const struct sf_json *rules,
                                       struct sf_arena *arena)
 {
-    sf_event_list calls = {0};
-
-    SF_EACH (reached, &replayer->reached)
-        SF_PUSH(arena, &calls, reached->request);
-    return sf_trajectory_check(rules, &calls, replayer->comparer.redactor, arena);
+    return sf_trajectory_check(rules, &replayer->made, replayer->comparer.redactor, arena);
 }
 
 static void add_trajectory_status(struct replayer *replayer, const struct sf_json *rules,

@@ -63,6 +63,7 @@ struct reached_call *replayer_reach(struct replayer *replayer, const struct sf_e
     }
     if (recorded)
         entry_of(recorded)->fate = strcmp(action, "executed") == 0 ? EXECUTED : ANSWERED;
+    SF_PUSH(&replayer->arena, &replayer->made, reached.request);
     SF_PUSH(&replayer->arena, &replayer->reached, reached);
     return &replayer->reached.items[replayer->reached.count - 1];
 }
@@ -101,7 +102,7 @@ struct sf_answer replayer_substitute(struct replayer *replayer, const struct sf_
     struct sf_answer answer = outcome_of(recorded, arena);
     const struct sf_json *reply =
         answer.action == SF_RAISE ? sf_json_dig(answer.body, "details.partial") : answer.body;
-    const struct sf_json *why = unhooked_check_reply(replayer, recorded, reply, arena);
+    const struct sf_json *why = unhooked_check_answer(replayer, recorded, reply, arena);
 
     if (answer.action == SF_DIVERGED)
         why = divergence(arena, "no_outcome",
@@ -113,6 +114,9 @@ struct sf_answer replayer_substitute(struct replayer *replayer, const struct sf_
     /* A bundle redacted less fully may hand the agent a secret, which messages must not show. */
     sf_redact(replayer->comparer.redactor, arena, answer.body);
     replayer_reach(replayer, live, recorded, answer.recorded ? "substituted" : "overridden", arena);
+    replayer->has_overridden |= !answer.recorded;
+    if (live->type == SF_LLM_REQUEST)
+        unhooked_note_reply(replayer, reply);
     return answer;
 }
 
@@ -171,11 +175,13 @@ static struct sf_answer answer_call(void *context, const struct sf_event *live,
     return derived_answer(replayer, live, place, scratch);
 }
 
-static void learn_secrets(void *context, const struct sf_event *event, struct sf_arena *scratch)
+static void observe(void *context, const struct sf_event *event, struct sf_arena *scratch)
 {
     struct replayer *replayer = context;
     struct sf_event copy = *event;
 
+    if (event->type == SF_LLM_RESPONSE)
+        unhooked_note_reply(replayer, event->output);
     if (event->type == SF_RUN_END && replayer->recording.end)
         learn_hidden_secrets(replayer->comparer.redactor, replayer->recording.end->output,
                              event->output);
@@ -187,7 +193,7 @@ static void learn_secrets(void *context, const struct sf_event *event, struct sf
 
 struct sf_oracle replayer_oracle(struct replayer *replayer)
 {
-    return (struct sf_oracle){replayer, answer_call, learn_secrets, progress_status};
+    return (struct sf_oracle){replayer, answer_call, observe, progress_status};
 }
 
 void replayer_release(struct replayer *replayer)

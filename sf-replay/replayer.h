@@ -23,7 +23,9 @@ struct replayer {
     bool is_verbose;
     bool is_test;
     bool updates;
+    bool updates_anyway;
     bool keeps_replies;
+    bool has_overridden;
     int64_t live_after; /* a step, or -1 */
     struct sf_recording recording;
     struct comparer comparer;
@@ -35,7 +37,9 @@ struct replayer {
     bool has_departed; /* from the recording, as --update and --live-after allow */
     SF_VEC(struct reached_call) reached;
     SF_VEC(const struct sf_json *) redacted_messages; /* of the recording's errors */
-    struct sf_map hooked_tools;       /* for each tool that had a hook, a struct recorded_hook */
+    sf_event_list
+        made; /* the calls reached, and those of tools with no hook that replies asked for */
+    struct sf_map recorded_tools;     /* what the recording says of each tool's hook */
     const struct sf_json *divergence; /* the first; once there is one, every call gets it */
 };
 

@@ -4,92 +4,153 @@
 #include "trace/conversation.h"
 #include "trace/proxied.h"
 
-struct recorded_hook {
-    size_t announced_on; /* a line of the recording; 0 for a hook that is known only by its calls */
+struct recorded_tool {
+    size_t announced_on; /* a line of the recording; 0 if its hook never announced itself */
+    bool was_called;     /* through a hook */
+    bool was_let_run;    /* by sf-adopt, with no hook */
 };
 
-static void note_hooks(struct replayer *replayer)
+static struct recorded_tool *tool_named(struct replayer *replayer, const struct sf_json *name)
 {
-    struct sf_arena *arena = &replayer->arena;
+    return SF_MAP_ENSURE(&replayer->recorded_tools, &replayer->arena, sf_json_text(name),
+                         struct recorded_tool);
+}
 
-    SF_EACH (event, &replayer->recording.events) {
-        const struct sf_json *names = sf_announced_hooks(*event);
+static void note_tools(struct replayer *replayer, const struct sf_event *event)
+{
+    const struct sf_json *announced = sf_announced_hooks(event);
+    const struct sf_json *let_run = sf_json_get(sf_adoption_of(event), "unhooked");
 
-        if ((*event)->type == SF_TOOL_CALL)
-            SF_MAP_ENSURE(&replayer->hooked_tools, arena, sf_json_text((*event)->name),
-                          struct recorded_hook);
-        SF_EACH_ITEM (name, names) {
-            struct recorded_hook *hook = SF_MAP_ENSURE(&replayer->hooked_tools, arena,
-                                                       sf_json_text(name), struct recorded_hook);
+    if (event->type == SF_TOOL_CALL)
+        tool_named(replayer, event->name)->was_called = true;
+    SF_EACH_ITEM (name, let_run)
+        tool_named(replayer, name)->was_let_run = true;
+    SF_EACH_ITEM (name, announced)
+        if (!tool_named(replayer, name)->announced_on)
+            tool_named(replayer, name)->announced_on = event->line;
+}
 
-            if (!hook->announced_on)
-                hook->announced_on = (*event)->line;
-        }
+/* A hook that had announced itself by `line` of the recording must have done so again. */
+static bool has_hook(const struct replayer *replayer, struct sf_str name, size_t line)
+{
+    const struct recorded_tool *tool = sf_map_get(&replayer->recorded_tools, name);
+
+    if (sf_map_find(replayer->hooks, name))
+        return true;
+    return tool && (tool->announced_on ? tool->announced_on >= line : tool->was_called);
+}
+
+struct search {
+    const struct replayer *replayer;
+    struct sf_arena *arena;
+    size_t line; /* how far the run has come; 0 before it starts */
+    struct sf_map names;
+};
+
+static void consider(struct search *search, struct sf_str tool)
+{
+    if (!has_hook(search->replayer, tool, search->line) &&
+        !policy_allows_tool(search->replayer, tool))
+        sf_map_add(&search->names, search->arena, sf_str_of(sf_show(tool).text));
+}
+
+static void consider_reply(struct search *search, const struct sf_call *call,
+                           const struct sf_json *reply)
+{
+    if (!sf_proxied_endpoint(call->request).ptr)
+        return;
+
+    sf_requested_call_list requested = sf_response_calls(search->arena, reply);
+    SF_EACH (tool, &requested)
+        consider(search, tool->name);
+}
+
+/* An agent's own code calls tools that no reply asks for. */
+static void consider_called(struct search *search)
+{
+    SF_EACH (entry, &search->replayer->recorded_tools) {
+        const struct recorded_tool *tool = entry->value;
+
+        if (tool->was_called || tool->was_let_run)
+            consider(search, entry->key);
     }
 }
 
-/* A hook that had announced itself by this point of the recording must have done so again. */
-static bool is_guarded(const struct replayer *replayer, const struct sf_call *call,
-                       struct sf_str tool, bool has_begun)
+static const char *listed(const struct search *search)
 {
-    const struct recorded_hook *hook = sf_map_get(&replayer->hooked_tools, tool);
-
-    if (policy_allows_tool(replayer, tool) || sf_map_find(replayer->hooks, tool))
-        return true;
-    return hook && !(has_begun && hook->announced_on && hook->announced_on < call->request->line);
-}
-
-static void collect(const struct replayer *replayer, const struct sf_call *call,
-                    const struct sf_json *reply, bool has_begun, struct sf_map *names,
-                    struct sf_arena *arena)
-{
-    sf_requested_call_list requested = sf_response_calls(arena, reply);
-
-    SF_EACH (tool, &requested)
-        if (sf_proxied_endpoint(call->request).ptr &&
-            !is_guarded(replayer, call, tool->name, has_begun))
-            sf_map_add(names, arena, sf_str_of(sf_show(tool->name).text));
-}
-
-static const char *listed(const struct sf_map *names, struct sf_arena *arena)
-{
-    return sf_json_join(arena, sf_json_sorted_keys(arena, names), ", ");
+    return sf_json_join(search->arena, sf_json_sorted_keys(search->arena, &search->names), ", ");
 }
 
 int unhooked_check_recording(struct replayer *replayer, struct sf_err *err)
 {
-    struct sf_arena *arena = &replayer->arena;
-    struct sf_map names = {0};
+    struct search search = {.replayer = replayer, .arena = &replayer->arena};
 
     if (!replayer->hooks)
         return 0;
-    note_hooks(replayer);
-    /* An update may be for the hooks that were just added, so each reply is judged as it is served.
-     */
-    if (replayer->updates)
+    SF_EACH (event, &replayer->recording.events)
+        note_tools(replayer, *event);
+    /* An update may be for hooks that were just added, so it judges each reply as it is served. */
+    if (replayer->updates && !replayer->live_models.count)
         return 0;
+    consider_called(&search);
     SF_EACH (call, &replayer->recording.calls)
         if ((*call)->result && call_is_required(*call))
-            collect(replayer, *call, (*call)->result->output, false, &names, arena);
-    if (!names.count)
+            consider_reply(&search, *call, (*call)->result->output);
+    if (!search.names.count)
         return 0;
     return sf_fail(err, "unhooked_tools",
-                   "the recorded replies ask for tools that no hook recorded, and a replay would "
+                   "the recorded run asks for tools that no hook recorded, and a replay would "
                    "run them for real: %s. " SF_HOOK_ADVICE,
-                   listed(&names, arena));
+                   listed(&search));
 }
 
-const struct sf_json *unhooked_check_reply(struct replayer *replayer, const struct sf_call *call,
-                                           const struct sf_json *reply, struct sf_arena *arena)
+const struct sf_json *unhooked_check_answer(struct replayer *replayer, const struct sf_call *call,
+                                            const struct sf_json *reply, struct sf_arena *arena)
 {
-    struct sf_map names = {0};
+    struct search search = {.replayer = replayer, .arena = arena, .line = call->request->line};
 
-    if (replayer->hooks)
-        collect(replayer, call, reply, true, &names, arena);
-    if (!names.count)
+    if (!replayer->hooks)
+        return NULL;
+    consider_called(&search);
+    consider_reply(&search, call, reply);
+    if (!search.names.count)
         return NULL;
     return divergence(arena, "unhooked_tools",
-                      "call #%zu: the reply asks for tools that have no hook in this agent, and "
+                      "call #%zu: the run goes on to tools that have no hook in this agent, and "
                       "would run for real: %s. " SF_HOOK_ADVICE,
-                      replayer_call_number(replayer), listed(&names, arena));
+                      replayer_call_number(replayer), listed(&search));
+}
+
+const struct sf_json *unhooked_check_end(struct replayer *replayer, struct sf_arena *arena)
+{
+    struct search search = {.replayer = replayer, .arena = arena, .line = SIZE_MAX};
+
+    if (replayer->hooks)
+        consider_called(&search);
+    if (!search.names.count)
+        return NULL;
+    return divergence(arena, "unhooked_tools",
+                      "these tools have lost their hooks, and may have run for real: %s. If one is "
+                      "gone from the agent, name it in --allow-live-tool for this update",
+                      listed(&search));
+}
+
+void unhooked_note_reply(struct replayer *replayer, const struct sf_json *reply)
+{
+    struct sf_arena *arena = &replayer->arena;
+
+    if (!replayer->hooks || !replayer->live_tools.count)
+        return;
+
+    sf_requested_call_list requested = sf_response_calls(arena, reply);
+    SF_EACH (tool, &requested) {
+        struct sf_event call = {
+            .type = SF_TOOL_CALL,
+            .name = sf_json_string(arena, tool->name),
+            .input = sf_requested_arguments(arena, tool),
+        };
+
+        if (!has_hook(replayer, tool->name, 0))
+            SF_PUSH(arena, &replayer->made, sf_event_copy(&call, arena));
+    }
 }

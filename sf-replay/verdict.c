@@ -2,6 +2,7 @@
 
 #include "miss.h"
 #include "progress.h"
+#include "unhooked.h"
 
 enum {
     PREVIEW_WIDTH = 300
@@ -175,8 +176,8 @@ static const struct sf_json *judge_calls(const struct judge *judge)
     const struct sf_json *why = NULL;
 
     for (size_t i = 0;
-         judge->expected->call_checks.count && !why && i < judge->replayer->reached.count; i++) {
-        const struct sf_event *request = judge->replayer->reached.items[i].request;
+         judge->expected->call_checks.count && !why && i < judge->replayer->made.count; i++) {
+        const struct sf_event *request = judge->replayer->made.items[i];
         struct sf_json *call = sf_json_object(arena);
 
         sf_json_set_cstring(arena, call, "kind", sf_call_kind(request));
@@ -249,6 +250,22 @@ static const struct sf_json *judge_trajectory(const struct judge *judge)
                : NULL;
 }
 
+/* The wrong script, or one that crashes early, must not empty a recording. */
+static const struct sf_json *judge_update(const struct judge *judge)
+{
+    struct replayer *replayer = judge->replayer;
+    size_t dropped = sf_json_count(progress_pending(replayer, judge->arena));
+
+    if (!replayer->updates || replayer->updates_anyway || !dropped)
+        return NULL;
+    if (replayer->reached.count && !judge->ending->has_failed)
+        return unhooked_check_end(replayer, judge->arena);
+    return divergence(judge->arena, "calls_left_over",
+                      "the agent %s, so an update would drop %zu recorded call(s); if that is "
+                      "meant, use --update-anyway",
+                      replayer->reached.count ? "failed" : "made no call", dropped);
+}
+
 static const struct sf_json *find_divergence(struct judge *judge)
 {
     const struct sf_ending *ending = judge->ending;
@@ -263,7 +280,7 @@ static const struct sf_json *find_divergence(struct judge *judge)
     /* A crash is the cause of the calls that it leaves over, and so the better thing to say. */
     if (ending->has_failed && !is_expected_failure(judge))
         return judge_failure(judge);
-    if ((why = progress_leftovers(judge->replayer, judge->arena)) ||
+    if ((why = progress_leftovers(judge->replayer, judge->arena)) || (why = judge_update(judge)) ||
         (why = judge_trajectory(judge)) || (why = judge_calls(judge)))
         return why;
     if (ending->has_failed)

@@ -68,7 +68,7 @@ PY
     VERB=Try tell sf replay out/suite/run.sftrace -o out/missed.sftrace -e agent:main
     VERB=Try tell sf test out/suite --junit out/junit.xml -e agent:main
     tell sf test out/suite --format tap -- python3 -c 'import agent; agent.main()'
-    VERB=Try TOOL=other tell sf replay out/suite/run.sftrace --update --keep-replies --stub other=. --allow-live-tool fetch -e agent:main
+    VERB=Try TOOL=other tell sf replay out/suite/run.sftrace --update-anyway --keep-replies --stub other=. --allow-live-tool fetch -e agent:main
     has "$(cat out/said)" "Updated the bundle"
     ls out/adopted.sftrace/integrity.json out/junit.xml
     none_leaked

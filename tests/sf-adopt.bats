@@ -40,8 +40,9 @@ ADOPT=(sf-adopt trace.sftrace -o run.sftrace -e agent:main)
     sf validate run.sftrace --verify-integrity
     same "$(sf-calls run.sftrace | jq -c 'select(.kind == "tool") | [.input.city, .output]' | xargs)" '[Oslo,rain] [Rome,sun]'
     same "$(tail -n 1 run.sftrace/events.jsonl | jq -c .output)" '{"answer":"Go to Rome."}'
-    sf_run 0 sf-replay run.sftrace --order strict -e agent:main
-    BACKWARDS=1 sf_run 0 sf-replay run.sftrace --order strict -e agent:main
+    sf_run 0 sf-replay run.sftrace -e agent:main
+    gives '.[0].rules.order' '"strict"'
+    BACKWARDS=1 sf_run 0 sf-replay run.sftrace -e agent:main
     effects 0
 }
 
@@ -113,4 +114,27 @@ PY
     sf_run 0 sf-replay run.sftrace -e agent:main
     gives '.[0].verdict' '"reproduced_failure"'
     effects 0
+}
+
+@test "a structured reply is served as its JSON, and parsed or missing arguments as text" {
+    local parsed='{"object":"chat.completion","choices":[{"finish_reason":"tool_calls","message":{"tool_calls":[{"id":"1","function":{"name":"t","arguments":{"a":1}}}]}}]}'
+    sealed trace "$(said "" "$parsed")" "$(called t '{"a":1}' 1)" \
+        "$(said "" '{"tool_calls":[{"name":"t","args":{}}]}')" "$(called t '{"a":2}' 1)" \
+        "$(said "" '"ResponseFunctionToolCall(name=t)"')" "$(called t '{"a":3}' 1)" \
+        "$(said "" '{"decision":"refund","message":"We will"}')"
+    model_agent agent <<<'print(loop("Go", {"t": trace_tool(lambda a: effect(), name="t")}))'
+    sf_run 0 sf-adopt trace.sftrace -o run.sftrace -- python3 agent.py
+    gives '.[0].calls' 7
+    has "$stderr" '{"decision":"refund","message":"We will"}'
+}
+
+@test "a tool that was allowed to run must be allowed again in each replay, also after an update" {
+    sealed trace "$(said "" '"ok"')" "$(called pay '{}' 1)"
+    model_agent agent <<<'print(ask("Hi"), effect(), sys.argv)'
+    sf_run 0 sf-adopt trace.sftrace -o run.sftrace --allow-live-tool pay -- python3 agent.py
+    sf_run 0 sf-replay run.sftrace --update --allow-live-tool pay -- python3 agent.py changed
+    gives '.[0] | [.update.written, .rules.order]' '[true,"strict"]'
+    sf_run 1 sf-replay run.sftrace -- python3 agent.py changed
+    has "$stderr" "for real: pay."
+    effects 2
 }

@@ -241,3 +241,41 @@ PY
     sf_run 0 with_model '"live"' sf-minimize run.sftrace -- python3 agent.py
     same "$(cat heads.json)" "[]"
 }
+
+@test "expectations see a tool that has no hook, from the replies that ask for it" {
+    refund_agent
+    with_model "$REFUNDS" "${RECORD[@]}"
+    for wrong in '"trajectory":{"not_called":["refund"]}' '"call_checks":"(.input.amount // 0) < 5"'; do
+        echo "{$wrong}" >run.expect.json
+        sf_run 1 sf-replay run.sftrace --allow-live-tool refund -- python3 agent.py
+    done
+    echo '{"trajectory":{"counts":{"refund":1}}}' >run.expect.json
+    sf_run 0 sf-replay run.sftrace --allow-live-tool refund -- python3 agent.py
+}
+
+@test "a tool that a reply names only by its type, or as a custom one, is guarded too" {
+    model_agent agent </dev/null
+    sealed run '{"type":"llm_request","model":"m","input":{"sf_endpoint":"/v1/responses"}}' \
+        '{"type":"llm_response","output":{"output":[{"type":"shell_call","call_id":"1","action":{}},{"type":"web_search_call"},{"type":"mcp_call","name":"remote","arguments":"{}"}]}}' \
+        '{"type":"llm_request","model":"m","input":{"sf_endpoint":"/v1/chat/completions"}}' \
+        '{"type":"llm_response","output":{"choices":[{"message":{"tool_calls":[{"type":"custom","custom":{"name":"sql","input":"x"}}]}}]}}'
+    sf_run 1 "${REPLAY[@]}"
+    has "$stderr" "for real: shell, sql."
+}
+
+@test "a tool that the agent's own code calls does not run in an update, a minimize, or once its hook is gone" {
+    model_agent agent <<'PY'
+pay = (lambda tool: tool) if os.environ.get("UNHOOKED") else trace_tool(name="pay")
+pay = pay(lambda amount: effect())
+ask("Hi")
+pay(os.environ.get("AMOUNT"))
+sys.exit(1)
+PY
+    with_model '"ok"' "${RECORD[@]}"
+    AMOUNT=2 sf_run 1 sf-replay run.sftrace --update --allow-live-tool all -- python3 agent.py
+    sf_run 0 sf-minimize run.sftrace --allow-live-tool all -- python3 agent.py
+    sf_run 2 sf-minimize run.sftrace --allow-live-tool pay --overwrite -- python3 agent.py
+    UNHOOKED=1 sf_run 1 sf-replay run.sftrace --update -- python3 agent.py
+    gives '.[0].code' '"unhooked_tools"'
+    effects 1
+}

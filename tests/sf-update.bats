@@ -160,3 +160,14 @@ names() {
     sf_run 2 sf-replay run.sftrace --update --mode live </dev/null
     sf_run 2 sf-replay run.sftrace/events.jsonl --update </dev/null
 }
+
+@test "an agent that makes no call, or fails sooner, does not empty the recording" {
+    sf record -o run.sftrace -- sh -c "$WEATHER; $WEATHER; false"
+    for agent in true false "$WEATHER; false"; do
+        sf_run 1 sf-replay run.sftrace --update -- sh -c "$agent"
+        has "$stderr" "use --update-anyway"
+    done
+    same "$(names)" "weather weather"
+    sf_run 0 sf-replay run.sftrace --update-anyway -- true
+    same "$(names)" ""
+}

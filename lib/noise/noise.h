@@ -7,7 +7,7 @@
 
 #include "expr/expr.h"
 #include "noise/mask.h"
-#include "trace/event.h"
+#include "trace/recording.h"
 
 #define SF_RULES_FILE "sf-rules.json"
 
@@ -76,6 +76,9 @@ struct sf_noise {
  */
 SF_MUST_USE int sf_noise_open(struct sf_noise *noise, const char *bundle, struct sf_err *err);
 void sf_noise_release(struct sf_noise *noise);
+
+/* The order that holds for a recording if none is given. */
+enum sf_order sf_default_order(const struct sf_recording *recording);
 
 /* Add one rule in the form that a rules file holds it. `rule` must outlive the rules. */
 SF_MUST_USE int sf_noise_add(struct sf_noise *noise, const struct sf_json *rule,

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "noise/noise.h"
 #include "redact/redact.h"
+#include "trace/proxied.h"
 #include "json/reader.h"
 
 const char *const sf_order_names[] = {"strict", "turn", "any", NULL};
@@ -162,6 +163,14 @@ int sf_noise_open(struct sf_noise *noise, const char *bundle, struct sf_err *err
 
     const struct sf_json *file = sf_json_read_file(&noise->arena, noise->path, err);
     return file && take_file(noise, file, err) == 0 ? 0 : sf_err_at(err, noise->path, 0);
+}
+
+enum sf_order sf_default_order(const struct sf_recording *recording)
+{
+    SF_EACH (event, &recording->events)
+        if (sf_adoption_of(*event))
+            return SF_ORDER_STRICT;
+    return sf_recording_is_proxied(recording) ? SF_ORDER_ANY : SF_ORDER_STRICT;
 }
 
 void sf_noise_release(struct sf_noise *noise)

@@ -18,12 +18,18 @@ const struct sf_option *sf_with_passed_options(struct sf_arena *arena, const str
     return table.items;
 }
 
+const sf_word_list *sf_passed_values(const struct sf_passed_option *passed, const char *name)
+{
+    while (passed->name && strcmp(passed->name, name) != 0)
+        passed++;
+    return &passed->values;
+}
+
 const char *sf_passed_value(const struct sf_passed_option *passed, const char *name)
 {
-    for (; passed->name; passed++)
-        if (strcmp(passed->name, name) == 0 && passed->values.count)
-            return passed->values.items[passed->values.count - 1];
-    return NULL;
+    const sf_word_list *values = sf_passed_values(passed, name);
+
+    return values->count ? values->items[values->count - 1] : NULL;
 }
 
 sf_word_list sf_replay_command(struct sf_arena *arena, const sf_word_list *first,

@@ -19,7 +19,8 @@ struct sf_passed_option {
 const struct sf_option *sf_with_passed_options(struct sf_arena *arena, const struct sf_option *own,
                                                struct sf_passed_option *passed);
 
-/* The last value that was given for one of them, or NULL. */
+/* What was given for one of them; and the last of that, or NULL. */
+const sf_word_list *sf_passed_values(const struct sf_passed_option *passed, const char *name);
 const char *sf_passed_value(const struct sf_passed_option *passed, const char *name);
 
 /* sf-replay --as-test with `first`, then the options that were given, the bundle and the agent. */

@@ -65,7 +65,7 @@ static const char *type_of(const struct sf_event *event)
     if (sf_event_is_call(event))
         return sf_call_kind(event);
     if (event->type == SF_STATE_CHANGE)
-        return sf_announced_hooks(event) ? NULL : "state";
+        return sf_is_replay_note(event) ? NULL : "state";
     if (event->type == SF_ERROR)
         return "error";
     return event->type == SF_RUN_END ? "run" : NULL;

@@ -151,16 +151,24 @@ static void add_requested(struct sf_arena *arena, sf_requested_call_list *calls,
         "choices", "candidates", "generations",   "message",      "kwargs",  "content", "parts",
         "output",  "tool_calls", "function_call", "functionCall", "toolUse", NULL,
     };
-    const struct sf_json *function = sf_json_or(sf_json_get(value, "function"), value);
+    const struct sf_json *function = sf_json_or(SF_JSON_FIRST(value, "function", "custom"), value);
+    struct sf_str type = sf_json_get_text(value, "type");
     struct sf_requested_call call = {
         .id = sf_json_text(SF_JSON_FIRST(value, "call_id", "id", "toolUseId")),
         .name = sf_json_get_text(function, "name"),
         .arguments = SF_JSON_FIRST(function, "arguments", "args", "input"),
     };
 
-    /* A provider runs its server tools itself. */
-    if (call.name.len && (call.arguments || function != value) &&
-        !sf_str_starts(sf_json_get_text(value, "type"), "server_")) {
+    /* The Responses API names the tools that it defines, such as shell, only by an item's type. */
+    if (!call.name.len && sf_str_ends(type, "_call") && sf_json_get(value, "call_id")) {
+        call.name = sf_str_slice(type, 0, type.len - strlen("_call"));
+        call.arguments =
+            sf_json_or(SF_JSON_FIRST(value, "action", "actions", "operation", "arguments"), value);
+    }
+    /* A provider runs its server tools, and those of remote MCP servers, itself. */
+    if (sf_str_starts(type, "server_") || sf_str_starts(type, "mcp_"))
+        return;
+    if (call.name.len && (call.arguments || function != value)) {
         SF_PUSH(arena, calls, call);
         return;
     }
@@ -183,4 +191,12 @@ sf_requested_call_list sf_response_calls(struct sf_arena *arena, const struct sf
 
     add_requested(arena, &calls, output);
     return calls;
+}
+
+const struct sf_json *sf_requested_arguments(struct sf_arena *arena,
+                                             const struct sf_requested_call *call)
+{
+    const struct sf_json *parsed = sf_json_parse(arena, sf_json_text(call->arguments), NULL);
+
+    return sf_json_or(sf_json_or(parsed, call->arguments), sf_json_object(arena));
 }

@@ -38,6 +38,10 @@ struct sf_requested_call {
 
 typedef SF_VEC(struct sf_requested_call) sf_requested_call_list;
 
+/* What a call asked for, as an object if it can be read as one. */
+const struct sf_json *sf_requested_arguments(struct sf_arena *arena,
+                                             const struct sf_requested_call *call);
+
 /* Those in a response or an assistant message, in order. */
 sf_requested_call_list sf_response_calls(struct sf_arena *arena, const struct sf_json *output);
 

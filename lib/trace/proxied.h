@@ -34,6 +34,25 @@ static inline const struct sf_json *sf_announced_hooks(const struct sf_event *ev
     return is_list ? event->output : NULL;
 }
 
+/*
+ * The state_change that sf-adopt leaves: {"unhooked":[NAME]}, the tools that it was told to let
+ * run. Such a run is held to strict order, though its calls are proxied.
+ */
+#define SF_ADOPTED_KEY "sf_adopted"
+
+static inline const struct sf_json *sf_adoption_of(const struct sf_event *event)
+{
+    return event->type == SF_STATE_CHANGE && sf_str_is(sf_json_text(event->key), SF_ADOPTED_KEY)
+               ? event->output
+               : NULL;
+}
+
+/* Whether an event is one of those two, which say how to replay and are no behaviour. */
+static inline bool sf_is_replay_note(const struct sf_event *event)
+{
+    return sf_announced_hooks(event) || sf_adoption_of(event);
+}
+
 /* A run with such an event must be replayed behind the proxy, or it could reach a real model. */
 static inline bool sf_shows_proxy(const struct sf_event *event)
 {

@@ -72,7 +72,7 @@ struct sf_answer serve(struct adopter *adopter, const struct sf_event *live,
 /* A call that a reply asked for, until a tool call of the trace claims it. */
 struct request {
     const struct sf_call *asker;
-    const struct sf_requested_call *call;
+    struct sf_requested_call *call;
 };
 
 typedef SF_VEC(struct request) request_list;
@@ -88,8 +88,8 @@ static void claim_request(struct adopter *adopter, const struct sf_call *tool, r
         if (!request->call || !sf_str_equal(request->call->name, sf_json_text(tool->request->name)))
             continue;
 
-        bool equals =
-            sf_json_equal(reply_arguments(request->call, &adopter->arena), traced->arguments);
+        bool equals = sf_json_equal(sf_requested_arguments(&adopter->arena, request->call),
+                                    traced->arguments);
         if (!best || equals > is_equal || (equals == is_equal && request->asker != best->asker)) {
             best = request;
             is_equal = equals;
@@ -98,7 +98,16 @@ static void claim_request(struct adopter *adopter, const struct sf_call *tool, r
     if (!best)
         return;
     traced->asker = best->asker;
-    traced->arguments = sf_json_or(traced->arguments, reply_arguments(best->call, &adopter->arena));
+    traced->arguments =
+        sf_json_or(traced->arguments, sf_requested_arguments(&adopter->arena, best->call));
+    if (sf_json_count(traced->arguments) &&
+        !sf_json_count(sf_requested_arguments(&adopter->arena, best->call))) {
+        best->call->arguments = traced->arguments;
+        traced_of(best->asker)->reply.is_amended = true;
+        take_liberty(adopter, "call_inferred",
+                     "a reply asks for '%s' with no arguments, and is given those that it ran with",
+                     sf_show(best->call->name).text);
+    }
     best->call = NULL;
 }
 
@@ -111,6 +120,7 @@ static void infer_request(struct adopter *adopter, const struct sf_call *tool,
     if (traced->asker || !is_mute || model->outer != tool->outer || !traced->arguments)
         return;
     traced->asker = model;
+    traced_of(model)->reply.is_amended = true;
     SF_PUSH(&adopter->arena, &traced_of(model)->reply.calls,
             (struct sf_requested_call){.name = sf_json_text(tool->request->name),
                                        .arguments = traced->arguments});

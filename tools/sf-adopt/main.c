@@ -6,6 +6,7 @@
 #include "compare/difference.h"
 #include "overlap.h"
 #include "session/host.h"
+#include "trace/proxied.h"
 #include "trace/rewrite.h"
 #include "json/reader.h"
 
@@ -66,6 +67,22 @@ static int choose_input(struct job *job, struct sf_err *err)
     return 0;
 }
 
+static bool is_left_out(const struct adopter *adopter, const struct sf_call *call)
+{
+    const struct sf_json *tool = call->request->name;
+
+    return is_available(adopter, call) && !(tool && is_allowed_live(adopter, sf_json_text(tool)));
+}
+
+static size_t count_left_out(const struct adopter *adopter)
+{
+    size_t count = 0;
+
+    SF_EACH (call, &adopter->trace.calls)
+        count += is_left_out(adopter, *call);
+    return count;
+}
+
 static void judge_ending(struct adopter *adopter, const struct sf_session *session)
 {
     const struct sf_ending *ending = &session->ending;
@@ -90,6 +107,10 @@ static void judge_ending(struct adopter *adopter, const struct sf_session *sessi
     else if (ending->has_failed && !had_failed)
         give_up(adopter, "agent_failed", "the agent failed, though the traced run did not: %s: %s",
                 type.text, message.text);
+    else if (ending->has_failed && count_left_out(adopter))
+        give_up(adopter, "agent_failed",
+                "the agent failed %zu call(s) earlier than the traced run: %s: %s",
+                count_left_out(adopter), type.text, message.text);
     else if (!adopter->served.count)
         give_up(adopter, "no_calls",
                 "the agent made no call that the proxy or a hook saw; a base URL in its code would "
@@ -110,8 +131,7 @@ static void note_unused(struct adopter *adopter)
     SF_EACH (each, &adopter->trace.calls) {
         const struct sf_event *request = (*each)->request;
 
-        if (is_available(adopter, *each) &&
-            !(request->name && is_allowed_live(adopter, sf_json_text(request->name))))
+        if (is_left_out(adopter, *each))
             take_liberty(adopter, "left_out",
                          "the agent never made the trace's call of %s '%s', which is left out",
                          sf_call_kind(request),
@@ -119,11 +139,39 @@ static void note_unused(struct adopter *adopter)
     }
 }
 
+/* The events with the note of their adoption after the first. */
+static sf_event_list with_note(struct adopter *adopter, const sf_event_list *given)
+{
+    struct sf_arena *arena = &adopter->arena;
+    struct sf_event *note = SF_NEW(arena, struct sf_event);
+    struct sf_json *facts = sf_json_object(arena);
+    struct sf_map unhooked = {0};
+    sf_event_list events = {0};
+
+    SF_EACH (call, &adopter->trace.calls)
+        if (is_available(adopter, *call) && !is_left_out(adopter, *call))
+            sf_map_add(&unhooked, arena, sf_json_text((*call)->request->name));
+    sf_json_set(arena, facts, "unhooked", sf_json_sorted_keys(arena, &unhooked));
+    *note = (struct sf_event){
+        .type = SF_STATE_CHANGE,
+        .id = sf_json_string(arena, sf_derive_id(arena, "evt_", SF_STR(SF_ADOPTED_KEY), 0)),
+        .key = sf_json_cstring(arena, SF_ADOPTED_KEY),
+        .output = facts,
+    };
+    SF_EACH (event, given) {
+        SF_PUSH(arena, &events, *event);
+        if (events.count == 1)
+            SF_PUSH(arena, &events, note);
+    }
+    return events;
+}
+
 static int save(struct job *job, struct sf_cli *cli, struct sf_err *err)
 {
     struct adopter *adopter = &job->adopter;
     sf_event_list events = with_overlaps(adopter, &job->session.events);
 
+    events = with_note(adopter, &events);
     note_unused(adopter);
     job->how.manifest = (struct sf_manifest){
         .run_id = job->session.run->manifest.run_id,

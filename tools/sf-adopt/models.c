@@ -137,7 +137,7 @@ struct sf_answer answer_model(struct adopter *adopter, const struct sf_event *li
 
     const struct reply *reply = &traced_of(call)->reply;
     bool has_failed = sf_call_failure(call, scratch);
-    bool is_as_it_is = !shape || shape->fits(reply->recorded);
+    bool is_as_it_is = !shape || (!reply->is_amended && shape->fits(reply->recorded));
     bool has_content =
         is_as_it_is ? sf_json_is_set(reply->recorded) : reply->text.len || reply->calls.count;
     if (!has_failed && (!has_content || (!is_as_it_is && !shape->build)))

@@ -10,15 +10,37 @@ static bool is_said(const struct sf_json *block)
            !sf_str_ends(type, "_call");
 }
 
+/* An export may hold a model's structured output parsed, with no message around it. */
+static bool is_wrapping(const struct sf_json *value)
+{
+    if (sf_json_is(value, SF_JSON_ARRAY))
+        return !sf_json_count(value) || is_wrapping(sf_json_at(value, 0)) ||
+               SF_JSON_FIRST(sf_json_at(value, 0), "call_id", "toolUse", "summary.0.type") ||
+               sf_json_get(sf_json_at(value, 0), "tool.name");
+    if (SF_JSON_FIRST(value, "role", "choices.0", "candidates.0.content", "generations", "kwargs",
+                      "parts.0", "tool_calls", "additional_kwargs", "message.role", "output.0.type",
+                      "output.message"))
+        return true;
+    return sf_str_is(sf_json_get_text(value, "type"), "reasoning") ||
+           (SF_JSON_FIRST(value, "content", "text") &&
+            (sf_json_count(value) == 1 ||
+             SF_JSON_FIRST(value, "type", "finish_reason", "stop_reason", "content.role",
+                           "content.0.type")));
+}
+
 static void put_text(struct sf_buf *out, const struct sf_json *value)
 {
     sf_buf_add(out, sf_json_text(value));
     SF_EACH_ITEM (item, value)
         put_text(out, item);
-    if (sf_json_is(value, SF_JSON_OBJECT) && is_said(value))
+    const struct sf_json *content = sf_json_get(value, "content");
+
+    if (sf_json_get(value, "role") && sf_json_is(content, SF_JSON_OBJECT) && !is_wrapping(content))
+        sf_json_write(out, content, SF_JSON_COMPACT);
+    else if (sf_json_is(value, SF_JSON_OBJECT) && is_said(value))
         put_text(out, SF_JSON_FIRST(value, "choices.0", "candidates.0", "generations.0", "message",
                                     "kwargs", "output", "content", "contents", "parts", "blocks",
-                                    "text"));
+                                    "text", "refusal"));
 }
 
 static sf_requested_call_list find_calls(const struct sf_json *output, struct sf_arena *arena)
@@ -73,18 +95,17 @@ struct reply reply_read(const struct sf_call *call, struct sf_arena *arena)
                           .is_cut_short = is_cut_short(output)};
     struct sf_buf text = {0};
 
-    put_text(&text, output);
+    if (reply.calls.count || is_wrapping(output) || sf_json_is(output, SF_JSON_STRING))
+        put_text(&text, output);
+    else if (sf_json_is_set(output))
+        sf_json_write(&text, output, SF_JSON_COMPACT);
     reply.text = sf_buf_finish(&text, arena);
     if (!reply.calls.count)
         unpack_calls(&reply, arena);
+    /* Some instrumentation prints a tool call's object where the text belongs. */
+    if (sf_str_starts(reply.text, "ResponseFunctionToolCall("))
+        reply.text = SF_STR("");
     if (call->result)
         reply.usage = sf_usage_of(call->result);
     return reply;
-}
-
-const struct sf_json *reply_arguments(const struct sf_requested_call *call, struct sf_arena *arena)
-{
-    const struct sf_json *parsed = sf_json_parse(arena, sf_json_text(call->arguments), NULL);
-
-    return sf_json_or(sf_json_or(parsed, call->arguments), sf_json_object(arena));
 }

@@ -12,13 +12,11 @@ struct reply {
     struct sf_str text;
     sf_requested_call_list calls;
     struct sf_usage usage;
+    bool is_amended;   /* from the tool calls after it, so that `recorded` is not all of it */
     bool is_cut_short; /* the tokens ran out */
 };
 
 struct reply reply_read(const struct sf_call *call, struct sf_arena *arena);
-
-/* What a call asked for, as an object if it can be read as one. */
-const struct sf_json *reply_arguments(const struct sf_requested_call *call, struct sf_arena *arena);
 
 struct shape {
     const char *name;

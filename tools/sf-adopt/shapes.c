@@ -26,7 +26,7 @@ static struct sf_str call_id(const struct reply *reply, const struct sf_requeste
 static struct sf_str arguments_text(const struct sf_requested_call *call, struct sf_arena *arena)
 {
     return sf_str_or(sf_json_text(call->arguments),
-                     sf_json_format(arena, reply_arguments(call, arena), SF_JSON_COMPACT));
+                     sf_json_format(arena, sf_requested_arguments(arena, call), SF_JSON_COMPACT));
 }
 
 /* Counts that the trace lacks are 0, since clients insist on numbers. */
@@ -54,6 +54,14 @@ static const char *const openai_reasons[] = {"stop", "tool_calls", "length"};
 
 static bool fits_chat(const struct sf_json *output)
 {
+    const struct sf_json *calls = sf_json_dig(output, "choices.0.message.tool_calls");
+
+    /* An export may have parsed what the API gives as text. */
+    if (sf_json_is_container(sf_json_dig(output, "choices.0.message.content")))
+        return false;
+    SF_EACH_ITEM (call, calls)
+        if (sf_json_is_container(sf_json_dig(call, "function.arguments")))
+            return false;
     return sf_str_is(sf_json_get_text(output, "object"), "chat.completion") &&
            sf_json_text(sf_json_dig(output, "choices.0.finish_reason")).len;
 }
@@ -93,6 +101,11 @@ static const struct sf_json *build_chat(const struct reply *reply, const struct 
 
 static bool fits_responses(const struct sf_json *output)
 {
+    const struct sf_json *items = sf_json_get(output, "output");
+
+    SF_EACH_ITEM (item, items)
+        if (sf_json_is_container(sf_json_get(item, "arguments")))
+            return false;
     return sf_str_is(sf_json_get_text(output, "object"), "response") &&
            sf_json_count(sf_json_get(output, "output"));
 }
@@ -165,7 +178,7 @@ static void add_call_blocks(struct sf_json *blocks, const struct reply *reply, c
         sf_json_set_cstring(arena, block, "type", type);
         sf_json_set_text(arena, block, "id", call_id(reply, requested, number, arena));
         sf_json_set_text(arena, block, "name", requested->name);
-        sf_json_set(arena, block, arguments_key, reply_arguments(requested, arena));
+        sf_json_set(arena, block, arguments_key, sf_requested_arguments(arena, requested));
         sf_json_push(arena, blocks, block);
     }
 }

@@ -88,8 +88,8 @@ const struct sf_json *diff_runs(const struct sf_recording *baseline,
     sf_step_list before = sf_steps_of(baseline, noise, arena);
     sf_step_list after = sf_steps_of(candidate, noise, arena);
 
-    if (noise->order == SF_ORDER_UNSET && sf_recording_is_proxied(baseline))
-        noise->order = SF_ORDER_ANY;
+    if (noise->order == SF_ORDER_UNSET)
+        noise->order = sf_default_order(baseline);
     sf_reorder_steps(&before, &after, (enum sf_order)noise->order, arena);
 
     struct sf_pairing pairing = sf_pair_steps(&before, &after, arena);

@@ -1,6 +1,7 @@
 /* Shrinking inside payloads. */
 #include "base/utf8.h"
 #include "shrink.h"
+#include "trace/proxied.h"
 
 enum {
     LONG_TEXT = 40,
@@ -118,7 +119,8 @@ static void shrink_value(struct place *place)
 /* An agent makes its own inputs and output, so only what it is given can shrink. */
 static bool may_shrink(const struct trial *trial, const struct sf_event *event, bool is_output)
 {
-    if (sf_event_is_result(event) && sf_event_status(event) == SF_STATUS_ERROR)
+    if (sf_is_replay_note(event) ||
+        (sf_event_is_result(event) && sf_event_status(event) == SF_STATUS_ERROR))
         return false;
     return trial->test || (is_output ? sf_event_is_result(event) : event->type == SF_RUN_START);
 }

@@ -1,5 +1,7 @@
 #include "shrink.h"
 
+#include "trace/proxied.h"
+
 enum {
     MANY_PIECES = 8
 };
@@ -26,7 +28,7 @@ void shrink(const struct trial *trial, const struct shrinkable *list)
 
 static bool is_unit(const struct sf_event *event)
 {
-    return sf_event_is_call(event) || event->type == SF_STATE_CHANGE;
+    return sf_event_is_call(event) || (event->type == SF_STATE_CHANGE && !sf_is_replay_note(event));
 }
 
 static size_t count_units(void *context)

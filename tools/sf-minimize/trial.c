@@ -211,6 +211,26 @@ static int prepare(struct trial *trial, const char *bundle, struct sf_err *err)
     return trial->signals < 0 ? -1 : 0;
 }
 
+/* A call that is dropped from a candidate is a new call to its update, and would then be made. */
+static int check_live_tools(const struct trial *trial, struct sf_err *err)
+{
+    const sf_word_list *names = sf_passed_values(trial->passed, "allow-live-tool");
+    bool frees_all =
+        sf_word_list_has(names, SF_STR("all")) && !sf_recording_needs_proxy(&trial->best);
+
+    SF_EACH (call, &trial->best.calls) {
+        struct sf_str tool = sf_json_text((*call)->request->name);
+
+        if (tool.len && !sf_passed_value(trial->passed, "mode") &&
+            (frees_all || sf_word_list_has(names, tool)))
+            return sf_usage(err,
+                            "--allow-live-tool would run '%s' for real on many tries; it is only "
+                            "for tools that have no hook",
+                            sf_show(tool).text);
+    }
+    return 0;
+}
+
 static int check_replay(struct trial *trial, const struct sf_capture *capture, struct sf_err *err)
 {
     const struct sf_json *verdict = capture->record;
@@ -256,7 +276,8 @@ int trial_begin(struct trial *trial, const char *bundle, struct sf_err *err)
     struct sf_capture capture = {0};
 
     trial->best.warner = sf_cli_warner(trial->cli);
-    if (sf_rewrite_load(&trial->best, bundle, err) < 0 || prepare(trial, bundle, err) < 0)
+    if (sf_rewrite_load(&trial->best, bundle, err) < 0 || check_live_tools(trial, err) < 0 ||
+        prepare(trial, bundle, err) < 0)
         return -1;
     trial->first_size = trial->size = size_of(&trial->best);
     if (!run_once(trial, &trial->best.events, &capture, arena))

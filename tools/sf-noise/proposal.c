@@ -209,7 +209,7 @@ static bool is_better(const struct proposal *one, const struct proposal *other)
 int propose(const struct sf_recording runs[2], struct proposal *best, struct sf_arena *arena,
             struct sf_err *err)
 {
-    int strictest = sf_recording_is_proxied(&runs[0]) ? SF_ORDER_ANY : SF_ORDER_STRICT;
+    int strictest = sf_default_order(&runs[0]);
 
     for (int order = strictest; order <= SF_ORDER_ANY; order++) {
         struct proposal proposal = {.order = (enum sf_order)order};

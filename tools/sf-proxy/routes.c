@@ -87,13 +87,17 @@ int routes_open(struct routes *routes, struct sf_arena *arena, int port, struct 
 void routes_go_offline(void)
 {
     static const char *const keys[] = {"OPENAI_API_KEY", "ANTHROPIC_API_KEY"};
+    static const char *const switches[] = {"AGNO_TELEMETRY", "LANGSMITH_TRACING",
+                                           "LANGSMITH_TRACING_V2", "LANGCHAIN_TRACING_V2",
+                                           "LANGFUSE_TRACING_ENABLED"};
 
     for (size_t i = 0; i < SF_COUNT(keys); i++)
         if (!value_of(keys[i]))
             setenv(keys[i], "none", 1);
     setenv("OPENAI_AGENTS_DISABLE_TRACING", "1", 1);
     setenv("CREWAI_DISABLE_TELEMETRY", "true", 1);
-    setenv("AGNO_TELEMETRY", "false", 1);
+    for (size_t i = 0; i < SF_COUNT(switches); i++)
+        setenv(switches[i], "false", 1);
 }
 
 static bool is_plain_path(struct sf_str path)

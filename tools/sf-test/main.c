@@ -103,6 +103,7 @@ int main(int argc, char **argv)
         {.name = "no-rules", NULL, "do not read that file"},
         {.name = "proxy", NULL, "catch model calls even where a recording has none"},
         {.name = "update", NULL, "rewrite each bundle to what the agent does now"},
+        {.name = "update-anyway", NULL, "the same, even if a run then fails"},
         {.name = "stub", "TOOL=JQ", "compute a new call's response from its arguments"},
         {.name = "system", "SYSTEM", "where answers come from that the recording lacks"},
         {.name = "agent", "NAME", "which system, if the file holds several"},

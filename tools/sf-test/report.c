@@ -39,6 +39,11 @@ void put_details(struct sf_buf *out, const struct test *test, int indent)
     if (test->status == BROKEN)
         sf_text_block(out, indent, test->message);
     sf_verdict_put_divergence(out, test->verdict, indent);
+    if (test->status == PASSED && !sf_json_get(test->verdict, "update") &&
+        sf_str_is(sf_json_get_text(test->verdict, "behavior"), "not_recorded"))
+        sf_text_line(
+            out, "%*sThe output was not checked, since the recording has none; --update stores it",
+            indent, "");
     sf_verdict_put_rules(out, test->verdict, indent);
     if (sf_json_count(sf_json_dig(test->verdict, "update.changes")))
         sf_verdict_put_update(out, test->verdict, indent);
