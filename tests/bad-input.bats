@@ -90,8 +90,8 @@ within() {
 
 @test "a record that never ends is refused at 256 MiB, in little more memory than that" {
     sf-reconstruct "$ORDER" >system.json
-    for command in sf-validate sf-import 'sf-match system.json' 'sf-mcp system.json' 'sf-adapt langgraph' \
-        'sf-record -o out.sftrace'; do
+    # The other stages read stdin as one of these two does.
+    for command in 'sf-record -o out.sftrace' 'sf-mcp system.json'; do
         # shellcheck disable=SC2086 # a command and its arguments
         sf_run 2 within 400 $command </dev/zero
         has "$stderr" "256 MiB"

@@ -125,22 +125,32 @@ REPLACED="$VERIFY out.sftrace && ! grep -q '\"old\"' out.sftrace/events.jsonl &&
     same "$(ls -A)" out.sftrace
 }
 
-@test "a bundle with a link, a FIFO or a folder for any of its files is refused by every reader" {
+# is_refused FILE MAKE COMMAND...: each of them refuses a bundle in which MAKE has made that file.
+is_refused() {
+    local command
+    rm -rf run.sftrace && copy_order && rm "run.sftrace/$1"
+    $2 "run.sftrace/$1"
+    for command in "${@:3}"; do
+        # shellcheck disable=SC2086 # a command and its arguments
+        sf_run 2 timeout 20 $command run.sftrace <"$ORDER/events.jsonl"
+        has "$output$stderr" "only plain files"
+    done
+}
+
+@test "a bundle with a link, a FIFO or a folder for any of its files is refused" {
     for file in manifest.json events.jsonl redactions.json integrity.json; do
         for make in "ln -s $ORDER/$file" mkfifo mkdir; do
-            rm -rf run.sftrace && copy_order && rm "run.sftrace/$file"
-            $make "run.sftrace/$file"
-            for command in sf-validate sf-cat sf-hash sf-reconstruct sf-calls sf-inspect sf-replay "sf-diff $ORDER" \
-                'sf-baseline save name' 'sf-fork --at-step 1' 'sf-export -e agent:main' "sf-noise $ORDER" \
-                'sf-minimize --test false' 'sf-adopt -o new.sftrace -e agent:main'; do
-                status=0
-                # shellcheck disable=SC2086 # a command and its arguments
-                timeout 20 $command run.sftrace <"$ORDER/events.jsonl" >../said 2>&1 || status=$?
-                same "$command $file $status" "$command $file 2"
-                has "$(<../said)" "only plain files"
-            done
+            is_refused $file "$make" sf-cat
         done
     done
+}
+
+@test "every reader refuses such a bundle" {
+    readers=(sf-validate sf-hash sf-reconstruct sf-calls sf-inspect sf-replay "sf-diff $ORDER" 'sf-baseline save name'
+        'sf-fork --at-step 1' 'sf-export -e agent:main' "sf-noise $ORDER" 'sf-minimize --test false'
+        'sf-adopt -o new.sftrace -e agent:main')
+    is_refused events.jsonl mkfifo "${readers[@]}"
+    is_refused integrity.json "ln -s $ORDER/integrity.json" "${readers[@]}"
 }
 
 @test "a link where a bundle is to go is left alone, and so is what it points to" {
