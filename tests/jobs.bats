@@ -84,3 +84,12 @@ agrees() {
     same "$(jq -cs 'map(.code // empty)' out.1)" '["integrity_mismatch","integrity_unverified","missing_file","missing_file"]'
     same "$(jq -r 'select(has("valid")) | .path' out.1)" "$(printf '%s\n' ./*.sftrace)"
 }
+
+@test "very large records are not all held at once" {
+    { printf '{"type":"state_change","after":"' && head -c 9M /dev/zero | tr '\0' x && echo '"}'; } >line
+    cat line line line line line line line line line line line line >huge.jsonl
+    ASAN_OPTIONS=quarantine_size_mb=0 python3 -c '
+import resource, subprocess
+subprocess.run("sf-validate --partial --report --jobs 8 huge.jsonl".split(), check=True)
+assert resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss < 80 * 1024'
+}

@@ -119,6 +119,11 @@ datetime.date.fromisoformat(found["born"]), uuid.UUID(found["id"])'
     has "$(text_through 'für CUS-40417' --pseudonymize '/CUS-(\d+)|x*/')" 'für CUS-'
 }
 
+@test "a value may be given as it is, or picked by any expression" {
+    changes 'Dear Mira Holt' Holt --pseudonymize '"Mira Holt"'
+    changes 'Dear Mira' Mira --pseudonymize 'select(.type == "tool_result") | .output[5:]'
+}
+
 @test "addresses are found wherever they stand" {
     for text in '<holt@postbox.example>' 'mailto:holt%40postbox.example' '{"a":"Hi\nholt@postbox.example."}' \
         "o'holt+shop@mail.post-box.co.uk" 'holt_@postbox.example' '写信给holt@postbox.example吧'; do

@@ -28,10 +28,13 @@ static void fill_next(struct sf_pool *pool)
     pthread_mutex_unlock(&pool->lock);
 
     bool has_more = pool->fill(pool->context, slot);
+    bool is_heavy = pool->is_heavy && pool->is_heavy(pool->context, slot);
     pthread_mutex_lock(&pool->lock);
     pool->is_filling = false;
     pool->is_exhausted = !has_more;
     pool->filled++;
+    if (is_heavy)
+        pool->latest_heavy = pool->filled;
 }
 
 static void work_on_next(struct sf_pool *pool)
@@ -51,7 +54,7 @@ static void do_a_task_or_wait(struct sf_pool *pool)
     size_t waiting = pool->filled - pool->begun;
 
     if (!pool->is_filling && !pool->is_exhausted && pool->filled - pool->returned < pool->slots &&
-        waiting <= pool->thread_count) {
+        pool->returned >= pool->latest_heavy && waiting <= pool->thread_count) {
         fill_next(pool);
     } else if (waiting) {
         work_on_next(pool);

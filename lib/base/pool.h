@@ -19,7 +19,8 @@ enum {
 #define SF_JOBS_OPTION(target) \
     {"jobs", "N", "threads to read with; by default one for each core, up to 8", .count = (target)}
 
-/* Set the first three, and leave the rest zero. It must stay in place until it is stopped. */
+/* Set the callbacks and `context`, and leave the rest zero. It must stay in place until it is
+ * stopped. */
 struct sf_pool {
     /* Begin the next batch in the caller's slot of this number. Calls come one at a time, in order.
      * Returns whether more follow. */
@@ -27,10 +28,13 @@ struct sf_pool {
     /* Finish that batch, while other threads fill and finish theirs. */
     void (*work)(void *context, size_t slot);
     void *context;
+    /* May be NULL. No batch is filled after a heavy one until that has been given back. */
+    bool (*is_heavy)(void *context, size_t slot);
 
     size_t slots; /* how many are in use */
     /* Numbers of batches: returned <= taken, and taken <= begun <= filled <= returned + slots. */
     size_t returned, taken, begun, filled;
+    size_t latest_heavy; /* counted from 1 */
     bool is_ready[SF_POOL_SLOTS];
     bool is_filling, is_exhausted, is_stopping;
     pthread_t threads[SF_MOST_JOBS];

@@ -2,6 +2,11 @@
 
 #include "base/pool.h"
 
+/* Memory must follow the largest record, not that times the number of slots. */
+enum {
+    HEAVY_BATCH = 4 * 1024 * 1024
+};
+
 struct batch {
     struct sf_buf room;
     struct sf_str text; /* whole lines, within `room` */
@@ -34,6 +39,17 @@ static bool fill(void *context, size_t slot)
     batch->has_bad_line = sf_input_take_lines(in, &batch->room, &batch->text, batch->err) < 0;
     batch->is_last = batch->has_bad_line || (in->at_end && !sf_input_window(in).len);
     return !batch->is_last;
+}
+
+static bool is_heavy(void *context, size_t slot)
+{
+    return ((struct batches *)context)->slots[slot].room.capacity > HEAVY_BATCH;
+}
+
+static void release(struct batch *batch)
+{
+    sf_buf_release(&batch->room);
+    sf_arena_release(&batch->arena);
 }
 
 static int parse_line(const struct sf_lines *lines, struct batch *batch, struct sf_str text,
@@ -119,19 +135,21 @@ static enum sf_lines_end hand_on(struct sf_lines *lines, struct batch *batch, st
 enum sf_lines_end sf_lines_read(struct sf_lines *lines, struct sf_err *err)
 {
     struct batches batches = {.lines = lines};
-    struct sf_pool pool = {.fill = fill, .work = parse, .context = &batches};
+    struct sf_pool pool = {.fill = fill, .work = parse, .is_heavy = is_heavy, .context = &batches};
     enum sf_lines_end end;
     struct batch *batch;
 
     sf_pool_start(&pool, lines->jobs);
     do {
-        batch = &batches.slots[sf_pool_next(&pool)];
+        size_t slot = sf_pool_next(&pool);
+
+        batch = &batches.slots[slot];
         end = hand_on(lines, batch, err);
+        if (is_heavy(&batches, slot))
+            release(batch);
     } while (end == SF_LINES_ALL_READ && !batch->is_last);
     sf_pool_stop(&pool);
-    for (size_t slot = 0; slot < pool.slots; slot++) {
-        sf_buf_release(&batches.slots[slot].room);
-        sf_arena_release(&batches.slots[slot].arena);
-    }
+    for (size_t slot = 0; slot < pool.slots; slot++)
+        release(&batches.slots[slot]);
     return end;
 }
