@@ -1,10 +1,10 @@
 #include "update.h"
 
+#include "judge.h"
 #include "merge.h"
 #include "miss.h"
 #include "progress.h"
 #include "trace/rewrite.h"
-#include "verdict.h"
 
 enum {
     PREVIEW_WIDTH = 200
@@ -78,7 +78,7 @@ static struct sides endings_of(struct replayer *replayer, const struct sf_ending
 {
     const struct sf_recording *recording = &replayer->recording;
     struct sides sides = {NULL, recording->end ? recording->end->output : NULL,
-                          verdict_comparable_output(replayer, ending, &replayer->arena)};
+                          comparable_output(replayer, ending, &replayer->arena)};
 
     if (sf_recording_has_failed(recording))
         sides.recorded = failure_as_output(&replayer->arena, recording->manifest.failure.type);

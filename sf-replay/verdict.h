@@ -14,12 +14,7 @@ static inline bool verdict_is_diverged(const struct sf_json *verdict)
     return sf_str_is(sf_json_get_text(verdict, "verdict"), "diverged");
 }
 
-/* The run's output in the form that the recorded one has, since a command can only print. */
-const struct sf_json *verdict_comparable_output(const struct replayer *replayer,
-                                                const struct sf_ending *ending,
-                                                struct sf_arena *arena);
-
-/* The same for people. */
+/* The verdict for people. */
 void verdict_put_text(struct sf_buf *out, const struct sf_json *verdict, struct replayer *replayer);
 
 #endif

@@ -73,7 +73,7 @@ PY
     sf_run 1 sf-replay run.sftrace --fail '2=KeyError: no: such' -e agent:main
     gives '.[0].failure.type' '"KeyError"'
     effects 0
-    for wrong in --override=0=1 --override=2 --override=2={ --fail=2=:message; do
+    for wrong in --override=0=1 --override=2 '--override=2={' --fail=2=:message; do
         sf_run 2 sf-replay run.sftrace "$wrong" -e agent:main
     done
 }

@@ -1,8 +1,7 @@
 #include "session/session.h"
 
 #include "base/timestamp.h"
-#include "base/utf8.h"
-#include "trace/proxied.h"
+#include "session/parts.h"
 
 /* Kept on each call's node. */
 struct call_state {
@@ -68,91 +67,6 @@ static void reply_to_call(struct sf_buf *reply, const struct sf_event *call,
     reply_with(reply, action_names[answer.action], call->id, answer.body, scratch);
 }
 
-static void keep(struct sf_session *session, const struct sf_event *event)
-{
-    struct sf_arena *arena = &session->run->arena;
-    struct sf_event *kept = sf_event_copy(event, arena);
-
-    if (!event->has_own_time)
-        kept->timestamp = sf_json_string(arena, sf_time_format(arena, sf_time_stamp()));
-    SF_PUSH(arena, &session->events, kept);
-}
-
-static int save(struct sf_session *session, const struct sf_event *event, struct sf_arena *scratch,
-                struct sf_err *err)
-{
-    session->saved_count++;
-    session->shows_proxy |= sf_shows_proxy(event);
-    if (session->keeps_events)
-        keep(session, event);
-    return session->recorder ? sf_recorder_add(session->recorder, event, scratch, err) : 0;
-}
-
-/* Save an event of our own making, and give it its id. */
-static int save_own(struct sf_session *session, struct sf_event *event, struct sf_arena *scratch,
-                    struct sf_err *err)
-{
-    if (!session->recorder && !session->keeps_events)
-        return 0;
-
-    /* Numbered from the top down, clear of the ids that the client's events are given. */
-    uint64_t number = UINT64_MAX - session->saved_count;
-    event->id =
-        sf_json_string(scratch, sf_derive_id(scratch, "evt_", sf_run_id(session->run), number));
-    event->has_own_time = false;
-    return save(session, event, scratch, err);
-}
-
-/* What the agent was given in place of a real result. */
-static int save_answer(struct sf_session *session, const struct sf_event *call,
-                       struct sf_answer answer, struct sf_arena *scratch, struct sf_err *err)
-{
-    bool is_tool = call->type == SF_TOOL_CALL;
-    struct sf_event result = {
-        .type = is_tool ? SF_TOOL_RESULT : SF_LLM_RESPONSE,
-        .name = call->name,
-        .model = call->model,
-        .output = answer.body,
-        .status = answer.action == SF_RAISE ? sf_json_cstring(scratch, "error") : NULL,
-    };
-    struct sf_event error = {
-        .type = SF_ERROR,
-        .parent_id = call->id,
-        .error_type = sf_json_get(answer.body, "error_type"),
-        .message = sf_json_get(answer.body, "message"),
-        .output = sf_json_get(answer.body, "details"),
-    };
-    bool has_result = answer.recorded ? answer.recorded->result != NULL : true;
-    bool has_error = answer.action == SF_RAISE && (!answer.recorded || answer.recorded->error);
-
-    if (has_result) {
-        if (answer.recorded)
-            result = *answer.recorded->result;
-        result.parent_id = call->id;
-        if (save_own(session, &result, scratch, err) < 0)
-            return -1;
-        error.parent_id = result.id;
-    }
-    return has_error ? save_own(session, &error, scratch, err) : 0;
-}
-
-static int save_hooks(struct sf_session *session, bool is_end, struct sf_arena *scratch,
-                      struct sf_err *err)
-{
-    bool is_due = is_end ? !session->shows_proxy : session->saved_hooks < session->hooks.count;
-
-    if (!session->saves_hooks || !is_due)
-        return 0;
-
-    struct sf_event list = {
-        .type = SF_STATE_CHANGE,
-        .key = sf_json_cstring(scratch, SF_HOOKS_KEY),
-        .output = sf_json_sorted_keys(scratch, &session->hooks),
-    };
-    session->saved_hooks = session->hooks.count;
-    return save_own(session, &list, scratch, err);
-}
-
 static int take_call(struct sf_session *session, const struct sf_event *call,
                      struct sf_arena *scratch, struct sf_buf *reply, struct sf_err *err)
 {
@@ -167,14 +81,15 @@ static int take_call(struct sf_session *session, const struct sf_event *call,
     /* The oracle goes first, since it may learn of a secret in the call. */
     if (session->oracle.answer)
         answer = session->oracle.answer(session->oracle.context, call, scratch);
-    if (save_hooks(session, false, scratch, err) < 0 || save(session, call, scratch, err) < 0)
+    if (sf_session_save_hooks(session, false, scratch, err) < 0 ||
+        sf_session_save(session, call, scratch, err) < 0)
         return -1;
     if (answer.action == SF_EXECUTE)
         sf_overlap_begin(&session->overlap, call, scratch);
     state->started = sf_time_monotonic();
     state->is_settled = answer.action != SF_EXECUTE;
     if ((answer.action == SF_RETURN || answer.action == SF_RAISE) &&
-        save_answer(session, call, answer, scratch, err) < 0)
+        sf_session_save_answer(session, call, answer, scratch, err) < 0)
         return -1;
     reply_to_call(reply, call, answer, scratch);
     return 0;
@@ -193,13 +108,6 @@ static void pass_over_call(const struct sf_session *session, const struct sf_eve
     if (!session->is_piped)
         reply_to_call(reply, call, (struct sf_answer){.action = SF_RAISE, .body = failure},
                       scratch);
-}
-
-static void note_error(struct sf_session *session, const struct sf_event *error)
-{
-    sf_arena_reset(&session->error_arena);
-    session->ending.error_type = sf_json_copy(&session->error_arena, error->error_type);
-    session->ending.error_message = sf_json_copy(&session->error_arena, error->message);
 }
 
 /* The format has no failed response: a failed model call is an error below its request. */
@@ -229,7 +137,7 @@ static int take_other(struct sf_session *session, struct sf_event *event, struct
     if (session->oracle.observe)
         session->oracle.observe(session->oracle.context, event, scratch);
     if (event->type != SF_RUN_END)
-        return save(session, event, scratch, err);
+        return sf_session_save(session, event, scratch, err);
 
     /* It may overtake the last events of other connections, so it is saved after them. */
     session->held_end = sf_event_copy(event, &session->run->arena);
@@ -265,16 +173,6 @@ static int check_event(const struct sf_session *session, struct sf_event *event,
     return session->recorder ? sf_check_id(event->id, session->recorder->redactor.level, err) : 0;
 }
 
-static int start_run(struct sf_session *session, struct sf_arena *scratch, struct sf_err *err)
-{
-    struct sf_event start = {.type = SF_RUN_START, .input = session->input};
-
-    if (session->run->start)
-        return 0;
-    sf_run_add(session->run, scratch, &start);
-    return save(session, &start, scratch, err);
-}
-
 static int place_event(struct sf_session *session, struct sf_event *event, struct sf_arena *scratch,
                        struct sf_err *err)
 {
@@ -283,7 +181,7 @@ static int place_event(struct sf_session *session, struct sf_event *event, struc
     if (event->type == SF_RUN_START) {
         session->ending.has_begun = true;
         event->input = sf_json_or(event->input, session->input);
-    } else if (start_run(session, scratch, err) < 0) {
+    } else if (sf_session_start_run(session, scratch, err) < 0) {
         return -1;
     }
     if (!sf_json_is_set(event->parent_id))
@@ -292,34 +190,8 @@ static int place_event(struct sf_session *session, struct sf_event *event, struc
     if (sf_event_is_call(event))
         event->node->state = SF_NEW(&session->run->arena, struct call_state);
     if (event->type == SF_ERROR && !is_settled(event->node->outer))
-        note_error(session, event);
+        sf_session_note_error(session, event);
     return 0;
-}
-
-static int save_end(struct sf_session *session, struct sf_arena *scratch, struct sf_err *err)
-{
-    struct sf_ending *ending = &session->ending;
-    struct sf_event error = {.type = SF_ERROR};
-    struct sf_event end =
-        session->held_end ? *session->held_end : (struct sf_event){.type = SF_RUN_END};
-
-    if (session->has_saved_end)
-        return 0;
-    session->has_saved_end = true;
-    if (save_hooks(session, true, scratch, err) < 0)
-        return -1;
-    if (ending->has_failed && !ending->error_type) {
-        ending->error_type = error.error_type = sf_json_cstring(&session->error_arena, "RunFailed");
-        ending->error_message = error.message =
-            sf_json_cstring(&session->error_arena, "the run ended as failed");
-        if (save_own(session, &error, scratch, err) < 0)
-            return -1;
-    }
-    end.run_status = sf_json_cstring(
-        scratch, sf_run_status_names[ending->has_failed ? SF_FAILED : SF_COMPLETED]);
-    end.output = ending->output;
-    return session->held_end ? save(session, &end, scratch, err)
-                             : save_own(session, &end, scratch, err);
 }
 
 static int take_event(struct sf_session *session, const struct sf_json *record,
@@ -348,7 +220,7 @@ static int take_event(struct sf_session *session, const struct sf_json *record,
     if ((!is_passed_over || event.type == SF_RUN_END) &&
         take_other(session, &event, scratch, err) < 0)
         return -1;
-    if (wants_ack && event.type == SF_RUN_END && save_end(session, scratch, err) < 0)
+    if (wants_ack && event.type == SF_RUN_END && sf_session_save_end(session, scratch, err) < 0)
         return -1;
     if (wants_ack)
         reply_with(reply, "ack", event.id, NULL, scratch);
@@ -432,74 +304,6 @@ bool sf_session_flush(struct sf_session *session)
         return true;
     sf_session_fail(session, &err, NULL);
     return false;
-}
-
-static int save_failure(struct sf_session *session, const char *type, const char *message,
-                        struct sf_arena *scratch, struct sf_err *err)
-{
-    struct sf_event error = {
-        .type = SF_ERROR,
-        .error_type = sf_json_cstring(scratch, type),
-        .message = sf_json_cstring(scratch, message),
-    };
-
-    note_error(session, &error);
-    session->ending.has_failed = true;
-    return save_own(session, &error, scratch, err);
-}
-
-/* Bytes that are not UTF-8 cannot be kept, so a digest tells one such output from another. */
-static struct sf_str as_text(struct sf_arena *arena, struct sf_str printed)
-{
-    struct sf_str repaired = sf_utf8_repair(arena, printed);
-    struct sf_buf text = {0};
-
-    sf_buf_add(&text, repaired);
-    if (repaired.ptr != printed.ptr)
-        sf_buf_printf(&text, "\n[not UTF-8, SHA-256 %s]", sf_sha256_of(printed).hex);
-    return sf_buf_finish(&text, arena);
-}
-
-static int close_run(struct sf_session *session, const struct sf_exit_facts *facts,
-                     struct sf_arena *scratch, struct sf_err *err)
-{
-    struct sf_ending *ending = &session->ending;
-    struct sf_arena *arena = &session->run->arena;
-    /* An agent that ended its run has said how, unless it was then stopped. */
-    bool process_decides =
-        !ending->has_ended || (facts->cut_code && !ending->has_failed && !session->has_saved_end);
-
-    ending->cut_code = facts->cut_code;
-    if (start_run(session, scratch, err) < 0)
-        return -1;
-    if (!ending->has_ended && facts->printed.ptr) {
-        ending->output = sf_json_string(arena, as_text(arena, facts->printed));
-        ending->is_stdout = true;
-    }
-    if (process_decides && facts->error_type &&
-        save_failure(session, facts->error_type, facts->message, scratch, err) < 0)
-        return -1;
-    ending->has_ended |= !session->is_piped;
-    return save_end(session, scratch, err);
-}
-
-int sf_session_finish(struct sf_session *session, const struct sf_exit_facts *facts,
-                      struct sf_err *err)
-{
-    struct sf_recorder *recorder = session->recorder;
-    struct sf_arena scratch = {0};
-
-    /* A broken session may have lost events, so its bundle is left unsealed and replaces none. */
-    if (session->has_failed) {
-        if (recorder && sf_session_flush(session) && !session->run->start)
-            sf_recorder_discard(recorder);
-        *err = session->failure;
-        return -1;
-    }
-
-    int rc = close_run(session, facts, &scratch, err);
-    sf_arena_release(&scratch);
-    return rc == 0 && recorder ? sf_recorder_seal(recorder, err) : rc;
 }
 
 void sf_session_release(struct sf_session *session)

@@ -8,6 +8,6 @@
 #include "adopter.h"
 
 /* The same events, with the results of calls that may be in flight together after all of them. */
-sf_event_list with_overlaps(struct adopter *adopter, const sf_event_list *events);
+sf_event_list with_overlaps(struct adopter *adopter, const sf_event_list *given);
 
 #endif

@@ -19,7 +19,7 @@ struct place {
 
 static const struct sf_json *child_at(const struct sf_json *value, size_t index)
 {
-    if (index >= sf_json_count(value))
+    if (!value || index >= sf_json_count(value))
         return NULL;
     return value->type == SF_JSON_ARRAY ? value->array.items[index]
                                         : value->object.items[index].value;

@@ -25,7 +25,7 @@ static bool is_real_folder(const char *path)
 {
     struct stat info;
 
-    return lstat(path, &info) == 0 && S_ISDIR(info.st_mode);
+    return path && lstat(path, &info) == 0 && S_ISDIR(info.st_mode);
 }
 
 int suite_find(struct suite *suite, const char *path, const struct sf_warner *warner,
