@@ -116,7 +116,8 @@ test-pages: ## the --html pages, in headless Chromium
 	@scripts/packages build venv browser
 	@$(SUBMAKE) all
 	@scripts/venv $(BUILD)/venv/browser tests/interop/requirements/browser.txt
-	@$(WITH_PROGRAMS) $(BUILD)/venv/browser/bin/python -B -m pytest -q -p no:cacheprovider tests/interop/page_cases.py
+	@$(WITH_PROGRAMS) $(BUILD)/venv/browser/bin/python -B -m pytest -q -p no:cacheprovider --noconftest \
+		tests/interop/page_cases.py
 
 test-spark: ## the recipe for Apache Spark, on PySpark in local mode
 	@scripts/packages build test venv spark

@@ -15,6 +15,11 @@ MARKUP = (
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 @pytest.fixture(scope="session")
 def browser():
     with sync_playwright() as playwright:
