@@ -1,12 +1,5 @@
 load helpers
 
-ask() {
-    local tool=$1 arguments
-    for arguments in "${@:2}"; do
-        printf '{"tool_name":"%s","arguments":%s}\n' "$tool" "$arguments"
-    done
-}
-
 # learn EVENT...: a system from one run of those lines.
 learn() {
     whole_run "$@" | sf-reconstruct >system.json

@@ -175,3 +175,11 @@ replayed() {
 joined() {
     printf '%s\n' "$@"
 }
+
+# ask TOOL ARGUMENTS...: a call for each.
+ask() {
+    local tool=$1 arguments
+    for arguments in "${@:2}"; do
+        printf '{"tool_name":"%s","arguments":%s}\n' "$tool" "$arguments"
+    done
+}

@@ -1,13 +1,5 @@
 load helpers
 
-# ask TOOL ARGUMENTS...: a call for each.
-ask() {
-    local tool=$1 arguments
-    for arguments in "${@:2}"; do
-        printf '{"tool_name":"%s","arguments":%s}\n' "$tool" "$arguments"
-    done
-}
-
 invoices() {
     sf-reconstruct "$STREAMS/invoice-agent.jsonl" >system.json
 }
