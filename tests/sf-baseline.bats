@@ -126,10 +126,12 @@ sealed() {
     sf_run 2 sf-baseline compare changed "$ORDER"
 }
 
-@test "save warns of a secret that the bundle's own redaction missed" {
+@test "save removes a secret that the bundle's own redaction missed" {
     whole_run "$(called t '{"x-api-key":"FAKE"}' 1)" | sf-hash --redact compat --seal run.sftrace
     sf_run 0 sf-baseline save weak run.sftrace
     has "$stderr" "seems to hold a secret"
+    sf_run 1 grep -r FAKE .stepfork
+    sf_run 0 sf-baseline compare weak run.sftrace
     sf-hash --seal clean.sftrace run.sftrace
     sf_run 0 sf-baseline save clean clean.sftrace
     same "$stderr" ""

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/input.h"
 #include "trace/draft.h"
+#include "trace/rewrite.h"
 
 enum {
     LONGEST_NAME = 64
@@ -89,6 +90,19 @@ static int copy_bundle(const char *bundle, const char *target, struct sf_err *er
     return rc;
 }
 
+static int copy_redacted(const char *bundle, const char *target, struct sf_err *err)
+{
+    struct sf_recording recording = {0};
+    int rc = sf_rewrite_load(&recording, bundle, err);
+
+    if (rc == 0)
+        rc = sf_rewrite_bundle(
+            &(struct sf_rewrite){.target = target, .manifest = recording.manifest},
+            &recording.events, err);
+    sf_recording_release(&recording);
+    return rc;
+}
+
 const struct sf_json *store_save(const struct store *store, const char *name, const char *bundle,
                                  struct sf_err *err)
 {
@@ -97,7 +111,8 @@ const struct sf_json *store_save(const struct store *store, const char *name, co
 
     if (!path || examine(&source, store->arena, bundle, store->warner, err) < 0)
         return NULL;
-    if (copy_bundle(bundle, path, err) < 0) {
+    if ((source.holds_secret ? copy_redacted(bundle, path, err) : copy_bundle(bundle, path, err)) <
+        0) {
         if (strcmp(err->code, "already_exists") == 0)
             sf_err_set(err, SF_EXIT_INVALID, "already_exists",
                        "the baseline '%s' exists; choose another name, or remove %s first", name,
@@ -106,9 +121,8 @@ const struct sf_json *store_save(const struct store *store, const char *name, co
     }
     if (source.holds_secret)
         sf_warn(&store->warner,
-                "%s seems to hold a secret, which is now in %s too; before you share it, save a "
-                "copy made by sf hash --seal instead",
-                bundle, path);
+                "%s seems to hold a secret, so %s is a redacted copy, with no signature", bundle,
+                path);
     return store_find(store, name, err);
 }
 
