@@ -14,7 +14,8 @@ COMPLETIONS := $(PROGRAM_NAMES:%=$(BUILD)/share/bash-completion/completions/%) $
 
 # $(BUILD) is laid out as the prefix is.
 INSTALLED_DATA := $(CLIENTS) $(COMPLETIONS) $(if $(filter 1,$(MAN)),$(MAN_PAGES))
-TARGET = $(DESTDIR)$(PREFIX)
+# Not every shell expands the tilde in PREFIX=~/.local.
+TARGET = $(DESTDIR)$(if $(filter ~/%,$(firstword $(PREFIX))),$(HOME)$(subst ~/,/,$(PREFIX)),$(PREFIX))
 
 .PHONY: install uninstall dist deb wheel
 
