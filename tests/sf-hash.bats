@@ -67,6 +67,14 @@ cleans() {
     cleans 'Cookie: sid=1; theme=dark' 'Cookie: [REDACTED]'
 }
 
+@test "full hides an MCP server's token, and a generated key or token in a query" {
+    same "$(redacted '{"authorization_token":"a","oauth_token":"b","google_id_token":"c","invalid_token":"d"}' | jq -c '[.[]]')" \
+        '["[REDACTED]","[REDACTED]","[REDACTED]","d"]'
+    cleans 'https://x.test/?key=FAKE1234&token=FAKE5678&q=1' 'https://x.test/?key=[REDACTED]&token=[REDACTED]&q=1'
+    kept='https://x.test/?key=customer_name&token=p2&page_token=FAKE1234 key=FAKE1234'
+    cleans "$kept" "$kept"
+}
+
 @test "full leaves prose and code alone" {
     for text in 'the pallbearer continued' 'Password: must be long' 'Client(api_key=api_key)' \
         'input("Password: "), ask("x")' 'https://x.test:8080/a@b' 'ASIAN MARKETS' 'a risk-assessment'; do

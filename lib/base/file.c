@@ -152,19 +152,24 @@ int sf_file_open(const char *path, struct sf_err *err)
     return sf_invalid(err, "unreadable", "cannot open %s: %s", path, strerror(errno));
 }
 
-int sf_file_read(struct sf_arena *arena, const char *path, struct sf_str *text, struct sf_err *err)
+int sf_file_drain(struct sf_arena *arena, int fd, const char *path, bool is_exact,
+                  struct sf_str *text, struct sf_err *err)
 {
-    struct sf_input in = {.fd = sf_file_open(path, err)};
-
-    if (in.fd < 0)
-        return -1;
-
+    struct sf_input in = {.fd = fd, .is_exact = is_exact};
     int rc = sf_input_read_all(&in, err);
+
     if (rc == 0)
         *text = sf_arena_copy(arena, sf_input_window(&in));
     close(in.fd);
     sf_input_release(&in);
     return rc < 0 ? sf_err_at(err, path, 0) : 0;
+}
+
+int sf_file_read(struct sf_arena *arena, const char *path, struct sf_str *text, struct sf_err *err)
+{
+    int fd = sf_file_open(path, err);
+
+    return fd < 0 ? -1 : sf_file_drain(arena, fd, path, false, text, err);
 }
 
 /* Returns 0 or an errno. */

@@ -30,6 +30,11 @@ static struct name name_before(struct sf_str text, size_t end)
     name.is_technical =
         name.kind && (sf_is_variable_name(name.text) || sf_str_contains(name.text, "-") ||
                       (start > 0 && sf_is_one_of(text.ptr[start - 1], "?&;")));
+
+    /* In a URL's query these two often hold a key, but the value has to look like one. */
+    if (start > 0 && sf_is_one_of(text.ptr[start - 1], "?&") && text.ptr[end] == '=' &&
+        (sf_str_is_nocase(name.text, "key") || sf_str_is_nocase(name.text, "token")))
+        name.kind = SF_KEY_SECRET;
     return name;
 }
 

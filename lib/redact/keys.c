@@ -7,11 +7,11 @@ static const char *const stepfork_keys[] = {
 
 /* "token" and "key" alone are left out: paging, counting and sorting use them too. */
 static const char *const secret_endings[] = {
-    "apikey",       "secretkey",     "secretaccesskey",    "privatekey",  "subscriptionkey",
-    "signingkey",   "encryptionkey", "accountkey",         "accesstoken", "refreshtoken",
-    "authtoken",    "sessiontoken",  "bearertoken",        "apitoken",    "securitytoken",
-    "privatetoken", "bottoken",      "csrftoken",          "password",    "passwd",
-    "passphrase",   "secret",        "proxyauthorization", NULL,
+    "apikey",       "secretkey",     "secretaccesskey",    "privatekey",         "subscriptionkey",
+    "signingkey",   "encryptionkey", "accountkey",         "accesstoken",        "refreshtoken",
+    "authtoken",    "sessiontoken",  "bearertoken",        "apitoken",           "securitytoken",
+    "privatetoken", "bottoken",      "csrftoken",          "password",           "passwd",
+    "passphrase",   "secret",        "proxyauthorization", "authorizationtoken", NULL,
 };
 
 static const char *const secret_keys[] = {"idtoken", "githubtoken", "slacktoken", "hftoken", NULL};
@@ -59,6 +59,13 @@ bool sf_is_variable_name(struct sf_str key)
     return key.len > 0;
 }
 
+/* With its punctuation, or invalid_token would count. */
+static bool ends_in_id_token(struct sf_str key)
+{
+    return sf_str_ends(key, "_id_token") || sf_str_ends(key, "-id-token") ||
+           sf_str_ends(key, "IdToken");
+}
+
 enum sf_key_kind sf_key_kind_of(struct sf_str key)
 {
     char room[TAIL];
@@ -73,7 +80,7 @@ enum sf_key_kind sf_key_kind_of(struct sf_str key)
     for (size_t i = 0; secret_endings[i]; i++)
         if (sf_str_ends(tail, secret_endings[i]))
             return SF_KEY_SECRET;
-    if (sf_str_index(tail, secret_keys) >= 0 ||
+    if (sf_str_index(tail, secret_keys) >= 0 || ends_in_id_token(key) ||
         (sf_str_ends(key, "_TOKEN") && sf_is_variable_name(key)))
         return SF_KEY_SECRET;
     return SF_KEY_ORDINARY;

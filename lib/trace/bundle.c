@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/input.h"
 
 enum {
     /* Without O_NONBLOCK, opening a FIFO would wait for a writer. */
@@ -46,16 +45,8 @@ int sf_bundle_read_file(struct sf_arena *arena, const char *path, struct sf_str 
     if (text->ptr)
         return 0;
 
-    struct sf_input in = {.fd = sf_bundle_open_file(path, err), .is_exact = true};
-    if (in.fd < 0)
-        return -1;
-
-    int rc = sf_input_read_all(&in, err);
-    if (rc == 0)
-        *text = sf_arena_copy(arena, sf_input_window(&in));
-    close(in.fd);
-    sf_input_release(&in);
-    return rc < 0 ? sf_err_at(err, path, 0) : 0;
+    int fd = sf_bundle_open_file(path, err);
+    return fd < 0 ? -1 : sf_file_drain(arena, fd, path, true, text, err);
 }
 
 bool sf_bundle_has_file(const char *bundle, enum sf_bundle_file file)

@@ -1,21 +1,20 @@
 #include "key.h"
 
-#include <unistd.h>
-
 #include "base/file.h"
-#include "base/input.h"
 
 enum {
     SHORTEST_KEY = 16
 };
 
-static int derive(struct pseudonym_key *key, const char *path, struct sf_input *in,
+static int derive(struct pseudonym_key *key, struct sf_arena *arena, const char *path,
                   struct sf_err *err)
 {
-    if (sf_input_read_all(in, err) < 0)
-        return sf_err_at(err, path, 0);
+    int fd = sf_file_open(path, err);
+    struct sf_str secret;
 
-    struct sf_str secret = sf_str_trim(sf_input_window(in));
+    if (fd < 0 || sf_file_drain(arena, fd, path, true, &secret, err) < 0)
+        return -1;
+    secret = sf_str_trim(secret);
     if (secret.len < SHORTEST_KEY)
         return sf_invalid(err, "invalid_key",
                           "%s is too short to be a key; make one with: openssl rand -hex 32", path);
@@ -26,18 +25,14 @@ static int derive(struct pseudonym_key *key, const char *path, struct sf_input *
 
 int key_load(struct pseudonym_key *key, const char *path, struct sf_err *err)
 {
-    if (!path) {
+    struct sf_arena arena = {0};
+    int rc = 0;
+
+    if (path)
+        rc = derive(key, &arena, path, err);
+    else
         randombytes_buf(key->bytes, sizeof(key->bytes));
-        return 0;
-    }
-
-    struct sf_input in = {.fd = sf_file_open(path, err), .is_exact = true};
-    if (in.fd < 0)
-        return -1;
-
-    int rc = derive(key, path, &in, err);
-    close(in.fd);
-    sf_input_release(&in);
+    sf_arena_release(&arena);
     return rc;
 }
 
