@@ -124,6 +124,45 @@ datetime.date.fromisoformat(found["born"]), uuid.UUID(found["id"])'
     changes 'Dear Mira' Mira --pseudonymize 'select(.type == "tool_result") | .output[5:]'
 }
 
+@test "a match within a word changes that word, and no escape before it" {
+    changes 'für DE89370400440532013000' 0532013000 --pseudonymize '/DE(\d{20})/'
+    changes 'SSN123-45-6789' 123 --pseudonymize '/\d{3}-\d\d-\d{4}/'
+    changes 9876543 6543 --pseudonymize '/\d{4}$/'
+    after=$(text_through 'got {"a":"é\nCUS12346"}' --pseudonymize '/CUS-?(\d+)/')
+    lacks "$after" 12346
+    has "$after" 'é\n'
+}
+
+@test "a date changes alike with a time and without, whichever was picked" {
+    for picked in day time; do
+        same "$(through '{"day":"1985-03-04","time":"1985-03-04T09:30:00.5Z"}' --pseudonymize .output.$picked |
+            jq -c '[.day != "1985-03-04", .time == .day + "T09:30:00.5Z"]')" '[true,true]'
+    done
+}
+
+@test "a phone number is known by a key at any depth or by a verb, and ends before a count" {
+    for value in '{"Tel":"4155550199"}' '{"contactTel":4155550199}' '{"cell_number":"4155550199"}' \
+        '{"phone_numbers":[{"e164":"14155550199"}]}' '"call me on 4155550199"'; do
+        lacks "$(through "$value" --pseudonymize phone)" 5550199
+    done
+    same "$(through '{"hotel":4155550199}' --pseudonymize phone)" '{"hotel":4155550199}'
+    same "$(through '["+49 171 2345679 12 items","491712345679"]' --pseudonymize phone |
+        jq -c '[.[1] != "491712345679", .[0] == "+49 171 \(.[1][5:]) 12 items"]')" '[true,true]'
+}
+
+@test "a kept value and the words of requests stay, whatever else is picked" {
+    same "$(through '{"who":{"name":"Shop","kind":"user","new":"true"},"to":"help@shop.example","raw":"[true, \"user\"]"}' \
+        --pseudonymize .output.who --keep help@shop.example | jq -c '[.who.name != "Shop", .to, .raw]')" \
+        '[true,"help@shop.example","[true, \"user\"]"]'
+}
+
+@test "a colour code or an ampersand does not hide half of a value" {
+    after=$(text_through $'\e[1mMira Holt\e[0m, jolene&ann@postbox.example' --pseudonymize '"Mira Holt"' --pseudonymize email)
+    [[ $after == $'\e[1m'* ]]
+    lacks "$after" Mira
+    lacks "$after" jolene
+}
+
 @test "addresses are found wherever they stand" {
     for text in '<holt@postbox.example>' 'mailto:holt%40postbox.example' '{"a":"Hi\nholt@postbox.example."}' \
         "o'holt+shop@mail.post-box.co.uk" 'holt_@postbox.example' '写信给holt@postbox.example吧'; do

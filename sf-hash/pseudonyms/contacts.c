@@ -14,6 +14,13 @@ static size_t length_of(const struct reading *reading, size_t at)
     return word_at(reading, at)->end - word_at(reading, at)->first;
 }
 
+/* As in jo&ann@, but not in the query ?a=1&ann@. */
+static bool joins_by_ampersand(const struct reading *reading, size_t at)
+{
+    return reading_joins(reading, at, "&", 1) &&
+           reading_code(reading, word_at(reading, at - 1)->first - 1) != '=';
+}
+
 struct phrase find_email(const struct reading *reading, size_t from)
 {
     for (size_t host = from + 1; host < reading->words.count; host++) {
@@ -23,7 +30,8 @@ struct phrase find_email(const struct reading *reading, size_t from)
             reading_code(reading, word_at(reading, host)->first - 1) != '@')
             continue;
         while (found.first > from && (reading_joins(reading, found.first, "._+-", 2) ||
-                                      reading_joins(reading, found.first, "'", 1)))
+                                      reading_joins(reading, found.first, "'", 1) ||
+                                      joins_by_ampersand(reading, found.first)))
             found.first--;
         for (size_t at = host + 1;
              reading_joins(reading, at, ".", 1) || reading_joins(reading, at, "-", 2); at++)
@@ -74,8 +82,10 @@ static struct digit_groups groups_from(const struct reading *reading, size_t fir
 
     for (size_t at = first; at == first || continues_digits(reading, at); at++) {
         size_t length = length_of(reading, at);
-        bool is_a_count =
-            length == 1 && groups.digits >= PHONE_DIGITS && reading_joins(reading, at, " .(", 2);
+        /* A number that is not split into short groups has no short one at its end. */
+        bool is_a_count = groups.digits >= PHONE_DIGITS && reading_joins(reading, at, " .(", 2) &&
+                          (length == 1 ||
+                           (length_of(reading, at - 1) >= 6 && reading_joins(reading, at, " ", 1)));
         bool is_an_hour = reading_joins(reading, at + 1, ":", 1);
 
         if (groups.digits + length > most || is_a_count || (is_an_hour && length <= 2))
@@ -87,26 +97,49 @@ static struct digit_groups groups_from(const struct reading *reading, size_t fir
     return groups;
 }
 
-static bool names_a_phone(struct sf_str name)
+/* The length of the word that starts a name in snake_case or camelCase; at least 1. */
+static size_t first_part_length(struct sf_str name)
+{
+    size_t length = 1;
+
+    while (length < name.len && sf_is_alnum(name.ptr[0]) &&
+           (sf_is_lower(name.ptr[length]) ||
+            (sf_is_upper(name.ptr[length]) && sf_is_upper(name.ptr[length - 1]))))
+        length++;
+    return length;
+}
+
+bool names_a_phone(struct sf_str name)
 {
     static const char *const parts[] = {"phone", "mobile", "msisdn", "whatsapp", "telefon"};
-    static const char *const names[] = {"tel", "fax", "cell", "sms", NULL};
+    static const char *const names[] = {"tel", "fax", "cell", "sms"};
 
     for (size_t i = 0; i < SF_COUNT(parts); i++)
         for (size_t at = 0; at < name.len; at++)
             if (sf_str_starts_nocase(sf_str_from(name, at), parts[i]))
                 return true;
-    return sf_str_index(name, names) >= 0;
+    for (size_t length; name.len; name = sf_str_from(name, length)) {
+        length = first_part_length(name);
+        for (size_t i = 0; i < SF_COUNT(names); i++)
+            if (sf_str_is_nocase(sf_str_slice(name, 0, length), names[i]))
+                return true;
+    }
+    return false;
 }
 
-/* As in "phone: ", "phone_number": " and "phone number is ". */
+/* As in "phone: ", "phone_number": " "phone number is " and "call me on ". */
 static bool follows_a_label(const struct reading *reading, size_t at)
 {
-    static const char *const fillers[] = {"number", "no", "is", NULL};
+    static const char *const fillers[] = {"number", "no", "is", "me", "us", "on", "at", NULL};
+    static const char *const verbs[] = {"call", "dial", "ring", "reach", NULL};
 
-    for (size_t back = 1; back <= 3 && back <= at; back++)
-        if (sf_str_index(word_at(reading, at - back)->lowercase, fillers) < 0)
-            return names_a_phone(word_at(reading, at - back)->lowercase);
+    for (size_t back = 1; back <= 3 && back <= at; back++) {
+        struct sf_str word = word_at(reading, at - back)->lowercase;
+
+        if (sf_str_index(word, fillers) < 0)
+            return names_a_phone(word) ||
+                   (sf_str_index(word, verbs) >= 0 && reading_joins(reading, at, " (", 2));
+    }
     return false;
 }
 

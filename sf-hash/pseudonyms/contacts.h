@@ -14,6 +14,9 @@ struct phrase find_email(const struct reading *reading, size_t from);
 /* `key` is the one that the text stands under, which may say that it is a phone number. */
 struct phrase find_phone(const struct reading *reading, size_t from, struct sf_str key);
 
+/* Whether a key or a word says that a phone number follows. */
+bool names_a_phone(struct sf_str name);
+
 /* A number is known by its last digits, which are the same with or without a country's code. */
 enum {
     PHONE_DIGITS = 7

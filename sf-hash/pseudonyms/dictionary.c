@@ -10,6 +10,7 @@ enum {
     IDEOGRAPHS = 20902,
     MOST_WORDS_IN_A_NAME = 4,
     SHORTEST_NAME = 3,
+    DATE_WORDS = 3,
 };
 
 static bool is_hex(struct sf_str word)
@@ -84,13 +85,17 @@ static bool is_hex_id(struct value value)
     return length >= 12;
 }
 
+/* With a time or without. */
 static bool is_date(struct value value)
 {
-    static const size_t lengths[] = {4, 2, 2};
+    static const size_t lengths[DATE_WORDS] = {4, 2, 2};
 
-    for (size_t i = 0; i < SF_COUNT(lengths); i++)
-        if (value.count != SF_COUNT(lengths) || !word_is_number(&value.words[i]) ||
-            value.words[i].lowercase.len != lengths[i])
+    if (value.count != DATE_WORDS &&
+        (value.count < DATE_WORDS + 2 || value.words[DATE_WORDS].lowercase.len != 2))
+        return false;
+    for (size_t i = 0; i < value.count; i++)
+        if (!word_is_number(&value.words[i]) ||
+            (i < DATE_WORDS && value.words[i].lowercase.len != lengths[i]))
             return false;
     return sf_is_one_of(value.words[0].lowercase.ptr[0], "12") &&
            sf_is_one_of(value.words[1].lowercase.ptr[0], "01");
@@ -200,6 +205,24 @@ static struct value value_of(const struct reading *reading, struct phrase phrase
     return (struct value){&reading->words.items[phrase.first], phrase.end - phrase.first};
 }
 
+void dictionary_add_kept(struct dictionary *dictionary)
+{
+    struct sf_arena *arena = &dictionary->arena;
+
+    SF_EACH (text, dictionary->kept) {
+        struct reading kept = reading_of(arena, sf_str_of(*text), ESCAPES_UNDONE);
+        struct sf_str *words = SF_NEW_ARRAY(arena, struct sf_str, kept.words.count);
+        struct entry *entry = &dictionary->spared;
+
+        for (size_t i = 0; i < kept.words.count; i++) {
+            words[i] = kept.words.items[i].lowercase;
+            entry = SF_MAP_ENSURE(&entry->next, arena, words[i], struct entry);
+        }
+        entry->reach = EVERYWHERE;
+        entry->stand_ins = words;
+    }
+}
+
 bool dictionary_add(struct dictionary *dictionary, const struct reading *reading,
                     struct phrase phrase)
 {
@@ -207,6 +230,9 @@ bool dictionary_add(struct dictionary *dictionary, const struct reading *reading
         return false;
 
     struct value value = value_of(reading, phrase);
+    if (is_date(value))
+        value.count = DATE_WORDS; /* the time of day stays, and so stays valid */
+
     struct phrase email = find_email(reading, phrase.first);
     bool is_email = email.first == phrase.first && email.end == phrase.end;
     bool is_one_name = value.count == 1 && is_capitalized(reading, value.words);

@@ -32,10 +32,14 @@ struct dictionary {
 
     struct sf_arena arena;
     struct entry values;
+    struct entry spared;     /* the kept values, which stand for themselves */
     struct sf_map phones;    /* from a number's last digits to those of its stand-in */
     struct sf_map stand_ins; /* of words */
     struct sf_map taken;
 };
+
+/* Call it once, before anything is replaced. */
+void dictionary_add_kept(struct dictionary *dictionary);
 
 /* Both return whether there is something to replace: it has a word, and is not to be kept. */
 bool dictionary_add(struct dictionary *dictionary, const struct reading *reading,

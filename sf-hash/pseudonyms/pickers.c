@@ -6,6 +6,11 @@ enum {
     SHORT_VALUE = 3, /* characters */
 };
 
+/* These are nobody's own, and requests and JSON are made of them. */
+static const char *const structural_words[] = {
+    "true",     "false", "null",    "user",    "assistant", "system", "developer", "tool",
+    "function", "text",  "message", "content", "role",      "type",   NULL};
+
 static const char option[] = "--pseudonymize";
 
 /* The length of the step of a path that `text` starts with: .key, ."key", [], [0] or ["key"]. */
@@ -42,7 +47,8 @@ static const char *lenient_path(struct sf_arena *arena, const char *source)
     return rest.len ? source : lenient;
 }
 
-/* Takes an array of texts, and gives each match, or its groups if it has any. */
+/* Takes an array of texts, and gives [text's number, offset, length] for each match, or for its
+ * groups. */
 static int compile_pattern(struct picker *picker, struct sf_arena *arena, struct sf_err *err)
 {
     const char *close = strrchr(picker->source, '/');
@@ -54,7 +60,9 @@ static int compile_pattern(struct picker *picker, struct sf_arena *arena, struct
 
     struct sf_str quoted = sf_json_format(arena, sf_json_string(arena, pattern), SF_JSON_COMPACT);
     const char *code = sf_arena_printf(
-        arena, ".[] | match(%s; \"gn%s\") | (.captures | select(. != [])[]) // . | .string",
+        arena,
+        "range(length) as $text | .[$text] | match(%s; \"gn%s\") | "
+        "(.captures | select(. != [])[]) // . | select(.length > 0) | [$text, .offset, .length]",
         quoted.ptr, close + 1);
     picker->expr = sf_expr_compile(option, code, err);
     if (!picker->expr)
@@ -103,7 +111,8 @@ struct search {
     struct picker *picker;
     struct dictionary *dictionary;
     struct sf_arena *scratch;
-    struct sf_json *texts; /* gathered for a pattern */
+    struct sf_json *texts;    /* gathered for a pattern */
+    SF_VEC(bool) has_escapes; /* for each of those */
 };
 
 typedef void text_visitor(struct search *search, struct sf_str text, struct sf_str key);
@@ -123,7 +132,8 @@ static void visit_texts(struct search *search, text_visitor *visit, enum keys ke
     SF_EACH_ITEM (item, value)
         visit_texts(search, visit, keys, item, key);
     SF_EACH_MEMBER (member, value) {
-        bool is_generic = sf_str_is(member->key, "number") || sf_str_is(member->key, "value");
+        bool is_generic = names_a_phone(key) || sf_str_is(member->key, "number") ||
+                          sf_str_is(member->key, "value");
 
         if (keys == WITH_KEYS)
             visit(search, member->key, SF_NO_STR);
@@ -152,7 +162,8 @@ static void take_value(struct search *search, struct sf_str text, struct sf_str 
     struct reading reading = reading_of(search->scratch, text, ESCAPES_UNDONE);
 
     (void)key;
-    if (!dictionary_add(search->dictionary, &reading, (struct phrase){0, reading.words.count}))
+    if (sf_str_index(text, structural_words) >= 0 ||
+        !dictionary_add(search->dictionary, &reading, (struct phrase){0, reading.words.count}))
         return;
     search->picker->has_picked = true;
     search->picker->has_picked_short_value |=
@@ -165,11 +176,51 @@ static void gather(struct search *search, struct sf_str text, struct sf_str key)
 
     (void)key;
     sf_json_push(arena, search->texts, sf_json_string(arena, text));
+    SF_PUSH(arena, &search->has_escapes, may_hold_escapes(text));
     if (may_hold_escapes(text)) {
         struct reading reading = reading_of(arena, text, ESCAPES_UNDONE);
         struct sf_str plain = reading_slice(&reading, arena, 0, reading.characters.count);
 
         sf_json_push(arena, search->texts, sf_json_string(arena, plain));
+        SF_PUSH(arena, &search->has_escapes, false);
+    }
+}
+
+/* Only whole words are replaced, so a match within a word also picks that word. */
+static void take_match(struct search *search, const struct reading *text, size_t first, size_t end,
+                       bool may_widen)
+{
+    size_t wide_first = first;
+    size_t wide_end = end;
+
+    take_value(search, reading_slice(text, search->scratch, first, end), SF_NO_STR);
+    SF_EACH (word, &text->words) {
+        if (word->first >= end)
+            break;
+        if (word->end > first) {
+            wide_first = SF_MIN(wide_first, word->first);
+            wide_end = SF_MAX(wide_end, word->end);
+        }
+    }
+    if (may_widen && wide_end - wide_first > end - first)
+        take_value(search, reading_slice(text, search->scratch, wide_first, wide_end), SF_NO_STR);
+}
+
+static void take_matches(struct search *search, const struct sf_json *matches)
+{
+    struct reading reading = {0};
+
+    SF_EACH_ITEM (match, matches) {
+        size_t number = (size_t)sf_json_to_double(sf_json_at(match, 0));
+        size_t first = (size_t)sf_json_to_double(sf_json_at(match, 1));
+        size_t length = (size_t)sf_json_to_double(sf_json_at(match, 2));
+        struct sf_str text = sf_json_text(sf_json_at(search->texts, number));
+
+        if (text.ptr != reading.text.ptr || text.len != reading.text.len)
+            reading = reading_of(search->scratch, text, ESCAPES_IGNORED);
+        /* There, a word may begin with the letter of an escape; its plain twin is widened. */
+        bool has_escapes = number < search->has_escapes.count && search->has_escapes.items[number];
+        take_match(search, &reading, first, first + length, !has_escapes);
     }
 }
 
@@ -182,7 +233,10 @@ static int take_outputs(struct search *search, const struct sf_json *input, stru
                           "%s '%s' raised an error on this event; narrow it with select, or put ? "
                           "after the step that may not fit",
                           option, search->picker->source);
-    visit_texts(search, take_value, WITHOUT_KEYS, outputs, SF_NO_STR);
+    if (search->picker->kind == PICKS_BY_PATTERN)
+        take_matches(search, outputs);
+    else
+        visit_texts(search, take_value, WITHOUT_KEYS, outputs, SF_NO_STR);
     return 0;
 }
 
@@ -191,7 +245,7 @@ int pickers_apply(struct pickers *pickers, const struct sf_json *event,
                   struct sf_arena *scratch, struct sf_err *err)
 {
     SF_EACH (picker, &pickers->list) {
-        struct search search = {picker, dictionary, scratch, sf_json_array(scratch)};
+        struct search search = {picker, dictionary, scratch, .texts = sf_json_array(scratch)};
         int rc = 0;
 
         if (picker->kind == PICKS_BY_PATTERN) {

@@ -18,6 +18,7 @@ void held_run_init(struct held_run *held, struct pseudonyms *pseudonyms)
         .pseudonyms = pseudonyms,
         .dictionary = {.key = &pseudonyms->key, .kept = pseudonyms->kept},
     };
+    dictionary_add_kept(&held->dictionary);
 }
 
 /* Counts, costs and fixed words are the format's own, and hold nothing personal. */

@@ -18,6 +18,7 @@ enum place {
 struct edit {
     uint32_t code; /* 0 if it has no edit */
     uint32_t length;
+    bool is_kept; /* the character stays as it is spelled */
 };
 
 struct editor {
@@ -37,12 +38,12 @@ static void edit(struct editor *editor, size_t at, uint32_t code)
 
     if (!editor->edits)
         editor->edits = SF_NEW_ARRAY(&editor->arena, struct edit, reading->text.len);
-    if (code == lowercase)
-        code = old.code;
-    else if (lowercase != old.code && code >= 'a' && code <= 'z')
+    bool is_kept = code == lowercase;
+    if (lowercase != old.code && code >= 'a' && code <= 'z')
         code += (uint32_t)('A' - 'a');
     if (!editor->edits[old.start].code)
-        editor->edits[old.start] = (struct edit){code, (uint32_t)reading_spelling(reading, at).len};
+        editor->edits[old.start] =
+            (struct edit){code, (uint32_t)reading_spelling(reading, at).len, is_kept};
 }
 
 static void edit_phones(struct editor *editor)
@@ -75,10 +76,10 @@ static bool reaches(const struct editor *editor, const struct entry *entry,
 }
 
 /* Edit the longest value that starts with the word numbered `first`. */
-static void edit_value_at(struct editor *editor, size_t first)
+static void edit_value_at(struct editor *editor, const struct entry *entry, size_t first)
 {
     const struct word *words = editor->reading.words.items + first;
-    const struct entry *entry = &editor->dictionary->values;
+
     const struct sf_str *stand_ins = NULL;
     size_t count = 0;
 
@@ -98,9 +99,11 @@ static void edit_value_at(struct editor *editor, size_t first)
 static void edit_all(struct editor *editor, struct sf_str text, enum escapes escapes)
 {
     editor->reading = reading_of(&editor->arena, text, escapes);
+    for (size_t at = 0; at < editor->reading.words.count; at++)
+        edit_value_at(editor, &editor->dictionary->spared, at);
     edit_phones(editor);
     for (size_t at = 0; at < editor->reading.words.count; at++)
-        edit_value_at(editor, at);
+        edit_value_at(editor, &editor->dictionary->values, at);
 }
 
 /* Write `code` as the agent would have, had it met it in place of the character spelled `old`. */
@@ -128,7 +131,9 @@ static struct sf_str apply(const struct edit *edits, struct sf_arena *arena, str
     for (size_t at = 0; at < text.len;) {
         struct edit next = edits[at];
 
-        if (next.code)
+        if (next.is_kept)
+            sf_buf_add(&out, sf_str_slice(text, at, at + next.length));
+        else if (next.code)
             put_like(&out, next.code, sf_str_slice(text, at, at + next.length));
         else
             sf_buf_putc(&out, text.ptr[at]);

@@ -74,13 +74,28 @@ static uint32_t take_percent_escapes(struct sf_str text, size_t *at)
     return code;
 }
 
+/* A terminal's colour code ends in a letter, which is no part of the word that follows. */
+static void skip_colour_code(struct sf_str text, size_t *at)
+{
+    size_t end = *at + 1;
+
+    while (end < text.len && (sf_is_digit(text.ptr[end]) || text.ptr[end] == ';'))
+        end++;
+    if (end < text.len && text.ptr[*at] == '[' && text.ptr[end] == 'm')
+        *at = end + 1;
+}
+
 static uint32_t take_character(struct sf_str text, size_t *at, enum escapes escapes)
 {
-    if (escapes == ESCAPES_UNDONE && text.ptr[*at] == '\\')
-        return take_unicode_escapes(text, at);
-    if (escapes == ESCAPES_UNDONE && text.ptr[*at] == '%')
+    if (escapes == ESCAPES_IGNORED)
+        return sf_utf8_next(text, at);
+    if (text.ptr[*at] == '%')
         return take_percent_escapes(text, at);
-    return sf_utf8_next(text, at);
+
+    uint32_t code = text.ptr[*at] == '\\' ? take_unicode_escapes(text, at) : sf_utf8_next(text, at);
+    if (code == '\033')
+        skip_colour_code(text, at);
+    return code;
 }
 
 /* Thai and Lao, then the scripts of China, Japan and Korea. */
@@ -89,17 +104,40 @@ bool is_unspaced_letter(uint32_t code)
     return ((code >= 0xE00 && code <= 0xEFF) || code >= 0x2E80) && sf_unicode_is_alnum(code);
 }
 
-static bool continues_word(uint32_t code)
+static bool is_digit_at(const struct reading *reading, size_t at)
 {
-    return sf_unicode_is_alnum(code) && !is_unspaced_letter(code);
+    return reading_code(reading, at) >= '0' && reading_code(reading, at) <= '9';
+}
+
+/* The T and the Z of 1985-03-04T09:00:00Z are punctuation. */
+static bool is_mark_in_a_time(const struct reading *reading, size_t at)
+{
+    if (reading_code(reading, at) == 'T')
+        return reading_code(reading, at - 3) == '-' && is_digit_at(reading, at - 1) &&
+               is_digit_at(reading, at + 1) && reading_code(reading, at + 3) == ':';
+    if (reading_code(reading, at) != 'Z' || !is_digit_at(reading, at - 1) ||
+        sf_unicode_is_alnum(reading_code(reading, at + 1)))
+        return false;
+    while (is_digit_at(reading, at - 1) || reading_code(reading, at - 1) == '.')
+        at--;
+    return reading_code(reading, at - 1) == ':';
+}
+
+static bool is_in_a_word(const struct reading *reading, size_t at)
+{
+    return sf_unicode_is_alnum(reading_code(reading, at)) && !is_mark_in_a_time(reading, at);
+}
+
+static bool continues_word(const struct reading *reading, size_t at)
+{
+    return is_in_a_word(reading, at) && !is_unspaced_letter(reading_code(reading, at));
 }
 
 static struct word word_at(const struct reading *reading, struct sf_arena *arena, size_t first)
 {
     size_t end = first + 1;
 
-    while (continues_word(reading_code(reading, first)) &&
-           continues_word(reading_code(reading, end)))
+    while (continues_word(reading, first) && continues_word(reading, end))
         end++;
 
     char *lowercase = sf_arena_alloc(arena, 4 * (end - first));
@@ -120,7 +158,7 @@ struct reading reading_of(struct sf_arena *arena, struct sf_str text, enum escap
         SF_PUSH(arena, &reading.characters, (struct character){code, start});
     }
     for (size_t at = 0; at < reading.characters.count; at++) {
-        if (!sf_unicode_is_alnum(reading_code(&reading, at)))
+        if (!is_in_a_word(&reading, at))
             continue;
 
         struct word word = word_at(&reading, arena, at);
