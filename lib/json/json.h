@@ -104,7 +104,7 @@ struct sf_str sf_json_decode(const struct sf_json *string);
 /* A string's text; absent for anything else. The first call on a value is not thread safe. */
 static inline struct sf_str sf_json_text(const struct sf_json *value)
 {
-    if (!sf_json_is(value, SF_JSON_STRING))
+    if (!value || value->type != SF_JSON_STRING)
         return SF_NO_STR;
     return value->string.text.len == SF_JSON_UNDECODED ? sf_json_decode(value) : value->string.text;
 }
