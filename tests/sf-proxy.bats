@@ -81,14 +81,13 @@ PY
     model_agent agent <<'PY'
 response = send("/chat/completions", request("Hi"))
 print(response.status, json.load(response)["error"]["type"], ask("Hi"))
-print("wait", response.getheader("retry-after"), response.getheader("retry-after-ms"), file=sys.stderr)
+print("wait", response.getheader("retry-after"), response.getheader("retry-after-ms"), file=open("waits", "a"))
 PY
     sf_run 0 with_model 'Refusal(429, "slow down, k3y-0f-the-user", {"retry-after": "30"}) if number == 1 else "ok"' "${RECORD[@]}"
-    has "$stderr" "wait 30 None"
     sf_run 1 grep -r k3y-0f run.sftrace
     sf_run 0 "${REPLAY[@]}"
     has "$stderr" "429 refused ok"
-    has "$stderr" "wait None 1"
+    same "$(xargs <waits)" "wait 30 None wait None 1"
 }
 
 @test "an upstream that is down is a 502, and a client that gives up leaves a failed call" {
