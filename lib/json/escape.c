@@ -44,12 +44,63 @@ static char short_escape(char letter)
     return (char)(control ? control : letter);
 }
 
+/* Write what the escape at `*at` stands for, step over it, and return the length written. */
+static inline size_t take_escape(const char **at, const char *end, char *out)
+{
+    if ((*at)[1] == 'u')
+        return sf_utf8_encode(take_code_point(at, end), out);
+    *out = short_escape((*at)[1]);
+    *at += 2;
+    return 1;
+}
+
+#ifdef SF_SCAN_VECTORS
+enum {
+    BLOCK = 64
+};
+
+/*
+ * One search serves all the escapes of a block, where they stand close together. Each copy takes a
+ * whole block and the next overwrites its excess, so two blocks must be left of both buffers.
+ */
+static size_t unescape_block(const char **at, const char *end, char *out)
+{
+    const char *block = *at;
+    sf_lanes flags[4];
+    size_t len = 0;
+
+    for (size_t i = 0; i < SF_COUNT(flags); i++)
+        flags[i] = (sf_lanes)(sf_scan_load(block + 16 * i) == '\\');
+    for (uint64_t starts = sf_scan_escape_starts(sf_scan_mask(flags)); starts;
+         starts &= starts - 1) {
+        const char *escape = block + __builtin_ctzll(starts);
+
+        if (escape < *at)
+            continue; /* the second half of a surrogate pair */
+        memcpy(out + len, *at, BLOCK);
+        len += (size_t)(escape - *at);
+        *at = escape;
+        len += take_escape(at, end, out + len);
+    }
+    if (*at < block + BLOCK) {
+        memcpy(out + len, *at, BLOCK);
+        len += (size_t)(block + BLOCK - *at);
+        *at = block + BLOCK;
+    }
+    return len;
+}
+#endif
+
 size_t sf_json_unescape(struct sf_str escaped, char *out)
 {
     const char *at = escaped.ptr;
     const char *end = at + escaped.len;
     size_t len = 0;
 
+#ifdef SF_SCAN_VECTORS
+    while (end - at >= 2 * BLOCK)
+        len += unescape_block(&at, end, out + len);
+#endif
     for (;;) {
         size_t plain = sf_scan_copy_plain(out + len, at, end);
 
@@ -57,11 +108,6 @@ size_t sf_json_unescape(struct sf_str escaped, char *out)
         at += plain;
         if (at == end)
             return len;
-        if (at[1] == 'u') {
-            len += sf_utf8_encode(take_code_point(&at, end), out + len);
-        } else {
-            out[len++] = short_escape(at[1]);
-            at += 2;
-        }
+        len += take_escape(&at, end, out + len);
     }
 }

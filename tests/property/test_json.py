@@ -70,6 +70,12 @@ class JsonLayer(unittest.TestCase):
             ]
         )
 
+    def test_escapes_decode_wherever_they_fall_in_a_long_text(self):
+        rng = random.Random(7)
+        pieces = ["\\", "\\" * 3, '"', "\n", "é", "😀", "a", "word " * 4, "x" * 70]
+        texts = ["".join(rng.choices(pieces, k=rng.randrange(80))) for _ in range(2000)]
+        self.assert_canonical([json.dumps(text) for text in texts])
+
     def test_floats_in_any_spelling_come_out_shortest(self):
         rng = random.Random(2)
         numbers = [random_float(rng) for _ in range(30000)]
