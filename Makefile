@@ -16,7 +16,9 @@ SF_CFLAGS := -std=c11 -Wall -Wextra -Wshadow -pthread -ffp-contract=off
 # With --as-needed, a program loads only the libraries that it uses.
 SF_LDLIBS := -Wl,--as-needed -ljq -lsodium $(if $(filter 1,$(NETTLE)),-lnettle) -lz -lm
 
-SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# Linked in, the sanitizers start a third sooner, and the tests start thousands of programs. clang does so unasked.
+SANITIZE_LDFLAGS = $(if $(findstring clang,$(shell $(CC) --version)),,-static-libasan -static-libubsan)
 
 # How far clang's analyzer follows each function. Its own default, 225000, takes four times as long.
 ANALYZER_NODES ?= 30000
@@ -94,10 +96,10 @@ test: ## install missing packages, build, and run the tests; SUITES='sf-hash uni
 	@$(WITH_PROGRAMS) tests/run $(SUITES)
 
 test-sanitize: ## the same tests under ASan and UBSan
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)'
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZE)' LDFLAGS='$(SANITIZE_LDFLAGS)'
 
 test-portable: ## the tests of parsing and hashing, without vector instructions or nettle
-	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/portable PORTABLE=1 NETTLE=0 CFLAGS=-O1 \
+	@$(MAKE) --no-print-directory test BUILD=$(BUILD)/portable PORTABLE=1 NETTLE=0 CFLAGS='-O1 -Werror' \
 		SUITES='property unit sf-hash sf-validate'
 
 test-arm64: ## the vector code's unit test, built for Arm and run under qemu
@@ -128,10 +130,9 @@ fuzz: ## libFuzzer on every parser, for FUZZ_SECONDS=600 each
 	@scripts/packages build fuzz
 	@tests/fuzz/run '$(BUILD)' $(FUZZ_SECONDS)
 
-lint: ## formatters in check mode, linters and type checkers
+lint: $(TEMPLATES) ## formatters in check mode, linters and type checkers
 	@scripts/packages build test lint venv
-	@$(SUBMAKE) all unit BUILD=$(BUILD)/clang CC=clang CFLAGS='-O0 -Werror'
-	@scripts/lint '$(BUILD)' -I$(BUILD)/clang/generated $(SF_CPPFLAGS) $(SF_CFLAGS) \
+	@scripts/lint '$(BUILD)' $(SF_CPPFLAGS) $(SF_CFLAGS) \
 		-Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES)
 
 format: ## rewrite the sources in the project's style
