@@ -146,20 +146,11 @@ static const struct sf_str *draw_stand_ins(struct dictionary *dictionary, struct
 
 static bool is_kept(const struct dictionary *dictionary, struct value value)
 {
-    struct sf_arena arena = {0};
-    bool is_found = false;
+    const struct entry *entry = &dictionary->kept;
 
-    SF_EACH (text, dictionary->kept) {
-        struct reading kept = reading_of(&arena, sf_str_of(*text), ESCAPES_UNDONE);
-        size_t same = 0;
-
-        while (same < value.count && kept.words.count == value.count &&
-               sf_str_equal(kept.words.items[same].lowercase, value.words[same].lowercase))
-            same++;
-        is_found |= same == value.count;
-    }
-    sf_arena_release(&arena);
-    return is_found;
+    for (size_t i = 0; entry && i < value.count; i++)
+        entry = sf_map_get(&entry->next, value.words[i].lowercase);
+    return entry && entry->reach != NOWHERE;
 }
 
 static void add_value(struct dictionary *dictionary, struct value value, enum reach reach,
@@ -205,22 +196,19 @@ static struct value value_of(const struct reading *reading, struct phrase phrase
     return (struct value){&reading->words.items[phrase.first], phrase.end - phrase.first};
 }
 
-void dictionary_add_kept(struct dictionary *dictionary)
+void dictionary_keep(struct dictionary *dictionary, struct sf_str text)
 {
     struct sf_arena *arena = &dictionary->arena;
+    struct reading reading = reading_of(arena, text, ESCAPES_UNDONE);
+    struct sf_str *words = SF_NEW_ARRAY(arena, struct sf_str, reading.words.count);
+    struct entry *entry = &dictionary->kept;
 
-    SF_EACH (text, dictionary->kept) {
-        struct reading kept = reading_of(arena, sf_str_of(*text), ESCAPES_UNDONE);
-        struct sf_str *words = SF_NEW_ARRAY(arena, struct sf_str, kept.words.count);
-        struct entry *entry = &dictionary->spared;
-
-        for (size_t i = 0; i < kept.words.count; i++) {
-            words[i] = kept.words.items[i].lowercase;
-            entry = SF_MAP_ENSURE(&entry->next, arena, words[i], struct entry);
-        }
-        entry->reach = EVERYWHERE;
-        entry->stand_ins = words;
+    for (size_t i = 0; i < reading.words.count; i++) {
+        words[i] = reading.words.items[i].lowercase;
+        entry = SF_MAP_ENSURE(&entry->next, arena, words[i], struct entry);
     }
+    entry->reach = EVERYWHERE;
+    entry->stand_ins = words;
 }
 
 bool dictionary_add(struct dictionary *dictionary, const struct reading *reading,

@@ -25,21 +25,20 @@ struct entry {
     const struct sf_str *stand_ins; /* for each word on the way here, with as many characters */
 };
 
-/* Set `key` and `kept`, and leave the rest zero. Release the arena. */
+/* Set `key`, and leave the rest zero. Release the arena. */
 struct dictionary {
     const struct pseudonym_key *key;
-    const sf_word_list *kept; /* values that are never added */
 
     struct sf_arena arena;
     struct entry values;
-    struct entry spared;     /* the kept values, which stand for themselves */
+    struct entry kept;       /* values that stand for themselves */
     struct sf_map phones;    /* from a number's last digits to those of its stand-in */
     struct sf_map stand_ins; /* of words */
     struct sf_map taken;
 };
 
-/* Call it once, before anything is replaced. */
-void dictionary_add_kept(struct dictionary *dictionary);
+/* The value will be neither added nor replaced. Call it before anything is added. */
+void dictionary_keep(struct dictionary *dictionary, struct sf_str text);
 
 /* Both return whether there is something to replace: it has a word, and is not to be kept. */
 bool dictionary_add(struct dictionary *dictionary, const struct reading *reading,

@@ -187,13 +187,12 @@ static void gather(struct search *search, struct sf_str text, struct sf_str key)
 }
 
 /* Only whole words are replaced, so a match within a word also picks that word. */
-static void take_match(struct search *search, const struct reading *text, size_t first, size_t end,
-                       bool may_widen)
+static void take_words_around(struct search *search, const struct reading *text, size_t first,
+                              size_t end)
 {
     size_t wide_first = first;
     size_t wide_end = end;
 
-    take_value(search, reading_slice(text, search->scratch, first, end), SF_NO_STR);
     SF_EACH (word, &text->words) {
         if (word->first >= end)
             break;
@@ -202,7 +201,7 @@ static void take_match(struct search *search, const struct reading *text, size_t
             wide_end = SF_MAX(wide_end, word->end);
         }
     }
-    if (may_widen && wide_end - wide_first > end - first)
+    if (wide_end - wide_first > end - first)
         take_value(search, reading_slice(text, search->scratch, wide_first, wide_end), SF_NO_STR);
 }
 
@@ -218,9 +217,13 @@ static void take_matches(struct search *search, const struct sf_json *matches)
 
         if (text.ptr != reading.text.ptr || text.len != reading.text.len)
             reading = reading_of(search->scratch, text, ESCAPES_IGNORED);
+        take_value(search, reading_slice(&reading, search->scratch, first, first + length),
+                   SF_NO_STR);
+
         /* There, a word may begin with the letter of an escape; its plain twin is widened. */
         bool has_escapes = number < search->has_escapes.count && search->has_escapes.items[number];
-        take_match(search, &reading, first, first + length, !has_escapes);
+        if (!has_escapes)
+            take_words_around(search, &reading, first, first + length);
     }
 }
 

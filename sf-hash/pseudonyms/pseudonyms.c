@@ -16,9 +16,10 @@ void held_run_init(struct held_run *held, struct pseudonyms *pseudonyms)
 {
     *held = (struct held_run){
         .pseudonyms = pseudonyms,
-        .dictionary = {.key = &pseudonyms->key, .kept = pseudonyms->kept},
+        .dictionary = {.key = &pseudonyms->key},
     };
-    dictionary_add_kept(&held->dictionary);
+    SF_EACH (text, pseudonyms->kept)
+        dictionary_keep(&held->dictionary, sf_str_of(*text));
 }
 
 /* Counts, costs and fixed words are the format's own, and hold nothing personal. */

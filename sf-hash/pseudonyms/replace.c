@@ -79,7 +79,6 @@ static bool reaches(const struct editor *editor, const struct entry *entry,
 static void edit_value_at(struct editor *editor, const struct entry *entry, size_t first)
 {
     const struct word *words = editor->reading.words.items + first;
-
     const struct sf_str *stand_ins = NULL;
     size_t count = 0;
 
@@ -100,7 +99,7 @@ static void edit_all(struct editor *editor, struct sf_str text, enum escapes esc
 {
     editor->reading = reading_of(&editor->arena, text, escapes);
     for (size_t at = 0; at < editor->reading.words.count; at++)
-        edit_value_at(editor, &editor->dictionary->spared, at);
+        edit_value_at(editor, &editor->dictionary->kept, at);
     edit_phones(editor);
     for (size_t at = 0; at < editor->reading.words.count; at++)
         edit_value_at(editor, &editor->dictionary->values, at);
