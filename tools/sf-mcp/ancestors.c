@@ -4,22 +4,18 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/input.h"
+#include "base/file.h"
 
 /* Absent if it cannot be read. */
 static struct sf_str read_process_file(struct sf_arena *arena, long process, const char *name)
 {
     const char *path = sf_arena_printf(arena, "/proc/%ld/%s", process, name);
-    struct sf_input in = {.fd = open(path, O_RDONLY | O_CLOEXEC), .is_exact = true};
-    struct sf_str text = SF_NO_STR;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    struct sf_str text;
     struct sf_err ignored;
 
-    if (in.fd < 0)
-        return text;
-    if (sf_input_read_all(&in, &ignored) == 0)
-        text = sf_arena_copy(arena, sf_input_window(&in));
-    close(in.fd);
-    sf_input_release(&in);
+    if (fd < 0 || sf_file_drain(arena, fd, path, true, &text, &ignored) < 0)
+        return SF_NO_STR;
     return text;
 }
 
