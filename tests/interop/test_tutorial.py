@@ -23,7 +23,7 @@ def test_an_incident_becomes_a_test_that_is_red_green_and_red_again(agent, monke
         reds += [done.stdout] if fails else []
 
     assert "expected tool 'escalate_to_human' to be called" in reds[0]
-    assert "'refund'. This call was never recorded" in reds[1]
+    assert "the agent called 'refund'. This call was never recorded" in reds[1]
     assert Path("effects.log").read_text() == "looked up A-7\nrefunded 450.0\n"
     calls = records("sf-calls", "tests/agent/refund.sftrace")
     assert [call["name"] for call in calls if call["kind"] == "tool"] == [
